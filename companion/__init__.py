@@ -1,0 +1,13 @@
+"""A private, self-hosted AI companion."""
+
+import os
+
+# These libraries decide at import whether to phone home, fetch prices or read a stray .env file.
+os.environ.update(
+    HF_HUB_DISABLE_IMPLICIT_TOKEN="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    LITELLM_LOCAL_MODEL_COST_MAP="True",
+    LITELLM_MODE="PRODUCTION",
+    LITELLM_OFFLINE_MODE="True",
+    ORT_DISABLE_TELEMETRY="1",
+)

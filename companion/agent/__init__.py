@@ -1,0 +1,1 @@
+"""Tools, agents, the one loop that runs them, and its traces."""

@@ -1,0 +1,42 @@
+"""An agent is data: a prompt file, a model role, the shape of its answer, and limits."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from companion.core.config import Role
+
+T = TypeVar("T", bound="str | Output")
+
+
+class Output(BaseModel):
+    """The base of a structured answer. Unknown keys are an error, which catches a schema echoed back."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+def steer(**schema: Any) -> Any:
+    """Constraints for the schema that the model sees, which are not held against its answer.
+
+    They keep a small model from running on, and do not fail a large one for a word too many.
+    """
+    return Field(json_schema_extra=schema)
+
+
+@dataclass(frozen=True)
+class Limits:
+    rounds: int = 4
+    calls: int = 8
+    tool_seconds: float = 20
+    result_chars: int = 4000
+    seconds: float = 120  # After this, it answers with what it has.
+
+
+@dataclass(frozen=True)
+class Agent(Generic[T]):
+    name: str  # Its prompt is `prompts/<name>.md`.
+    role: Role
+    output: type[T]
+    background: bool = True
+    limits: Limits = Limits()

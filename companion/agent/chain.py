@@ -1,0 +1,106 @@
+"""The background agents that follow each reply, one after another.
+
+Each reads the conversation from its own cursor, so turns can pile up and none is skipped.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from companion.core.db import Database
+from companion.core.messages import Message, Messages, Origin
+from companion.jobs.kind import Commit, Kind
+from companion.jobs.ledger import Job, Ledger
+
+BATCH_CHARS = 6000
+
+
+@dataclass(frozen=True)
+class Batch:
+    messages: list[Message]
+    previous: Message | None  # What came just before, for context.
+
+    @property
+    def turn_id(self) -> int | None:
+        return self.messages[-1].turn_id
+
+    @property
+    def from_user(self) -> list[Message]:
+        return [message for message in self.messages if message.origin == Origin.USER]
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    read: Callable[[Batch], Awaitable[Commit]]
+    batch_size: int  # The most of the user's messages to read at once.
+
+
+class Chain:
+    def __init__(self, db: Database, ledger: Ledger, messages: Messages, links: Sequence[Link]) -> None:
+        self._db = db
+        self._ledger = ledger
+        self._messages = messages
+        self._links = links
+
+    def start(self, upto: int) -> None:
+        """Owe the chain a reading of everything up to this message."""
+        self._db.advance("chain", max(upto, self._db.position("chain")))
+        self._ledger.add(self._links[0].name, upto, {"turn_end": upto})
+
+    def kinds(self) -> list[Kind]:
+        return [
+            Kind(link.name, partial(self._run, link), queued=True, on_failure=partial(self._set_aside, link))
+            for link in self._links
+        ]
+
+    async def _run(self, link: Link, job: Job) -> Commit:
+        batch = await asyncio.to_thread(self._next_batch, link, job)
+        apply = await link.read(batch) if batch.from_user else None
+
+        def commit() -> None:
+            if apply:
+                apply()
+            self._pass_on(link, job, batch)
+
+        return commit
+
+    def _set_aside(self, link: Link, job: Job, _cause: str) -> None:
+        """A job that has failed for good keeps its messages for a retry, and the chain goes on without them."""
+        batch = self._next_batch(link, job)
+        if batch.messages and "turn_end" in job.payload:
+            self._ledger.checkpoint(job, {"after": batch.messages[0].id - 1, "upto": batch.messages[-1].id})
+        self._pass_on(link, job, batch)
+
+    def _next_batch(self, link: Link, job: Job) -> Batch:
+        after = job.payload.get("after", self._db.position(link.name))
+        if "upto" in job.payload:
+            unread = self._messages.between(after, job.payload["upto"])
+        else:
+            unread = _first(self._messages.between(after, self._db.position("chain"), 4 * link.batch_size), link)
+        return Batch(unread, next(iter(self._messages.latest(1, upto=after)), None))
+
+    def _pass_on(self, link: Link, job: Job, batch: Batch) -> None:
+        if "turn_end" not in job.payload:  # A retry of messages that were set aside.
+            return
+        end = job.payload["turn_end"]
+        last = batch.messages[-1].id if batch.messages else None
+        if last:
+            self._db.advance(link.name, last)
+        # What follows keeps this job's place in the queue, so one turn's chain ends before the next begins.
+        if last and last < end:
+            self._ledger.add(link.name, f"{end}.{last}", job.payload, job.due_at)
+        elif following := self._links[self._links.index(link) + 1 :]:
+            self._ledger.add(following[0].name, end, job.payload, job.due_at)
+
+
+def _first(unread: list[Message], link: Link) -> list[Message]:
+    """As many as one call should read: always one of the user's, with the replies that follow."""
+    count = chars = 0
+    for index, message in enumerate(unread):
+        if message.origin == Origin.USER:
+            count, chars = count + 1, chars + len(message.text)
+            if count > 1 and (count > link.batch_size or chars > BATCH_CHARS):
+                return unread[:index]
+    return unread

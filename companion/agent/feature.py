@@ -1,0 +1,49 @@
+"""What a feature can offer. `app.py` lists the features; nothing else needs to know of them."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from companion.agent.chain import Link
+from companion.agent.tool import Effect, Tool
+from companion.jobs.kind import Kind
+
+
+@dataclass(frozen=True)
+class Command:
+    """A slash command, written once for every channel. It needs no model."""
+
+    name: str  # Its line in /help is the fixed text `help_<name>`.
+    run: Callable[[str], str]  # From what follows the name, to Markdown.
+    usage: str = ""  # `TEXT` must be given; `[TEXT]` may be.
+    effect: Effect = Effect.READ
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The turn that a prompt is being built for."""
+
+    text: str
+    in_view: Collection[int]  # The messages that the prompt holds already.
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One part of the driver's prompt: `prompts/layers/<name>.md` around a text, left out if that is empty.
+
+    A steady layer joins the system message, and must rarely change or no cache will hit. The others
+    come last, with the newest message.
+    """
+
+    name: str
+    text: Callable[[Moment], str]
+    steady: bool = False
+
+
+@dataclass(frozen=True)
+class Feature:
+    tools: Sequence[Tool] = ()
+    commands: Sequence[Command] = ()
+    layers: Sequence[Layer] = ()
+    links: Sequence[Link] = ()  # Its places in the chain that follows each reply.
+    jobs: Sequence[Kind] = ()
+    after_turn: Sequence[Callable[[], object]] = ()  # Run in the transaction that stores a reply.

@@ -1,0 +1,97 @@
+"""The one loop that runs every agent."""
+
+import asyncio
+import time
+from dataclasses import asdict, replace
+from functools import partial
+from typing import cast
+
+from companion.agent.agent import Agent, Output, T
+from companion.agent.answers import BadAnswer, read_structured, read_written_calls, written_call_pattern
+from companion.agent.prompts import Prompts
+from companion.agent.steps import Step, Steps
+from companion.agent.traces import Traces
+from companion.core.db import Database
+from companion.core.errors import Problem
+from companion.llm.gateway import Model, Show
+from companion.llm.prompt import Answer, Part, Request
+from companion.llm.streaming import before
+
+
+class Loop:
+    def __init__(self, db: Database, model: Model, prompts: Prompts, traces: Traces) -> None:
+        self._db = db
+        self._model = model
+        self._prompts = prompts
+        self._traces = traces
+
+    async def ask(self, agent: Agent[T], turn_id: int | None, /, **values: object) -> T:
+        """Run an agent whose whole prompt is its file."""
+        return await self.run(agent, turn_id, await asyncio.to_thread(self._prompts.parts, agent.name, **values))
+
+    async def run(
+        self,
+        agent: Agent[T],
+        turn_id: int | None,
+        prompt: tuple[Part, ...],
+        steps: Steps | None = None,
+        show: Show | None = None,
+    ) -> T:
+        """Call the model until it answers. An answer that cannot be used gets one more try."""
+        steps, limits = steps or Steps(), agent.limits
+        trace = partial(asyncio.to_thread, self._traces.note, turn_id, agent.name)
+        written_call = written_call_pattern(tuple(steps.toolbox.names))
+        schema = agent.output.model_json_schema() if issubclass(agent.output, Output) else None
+        until = time.monotonic() + limits.seconds
+        corrected = False
+        while True:
+            calls_left = limits.calls - len(steps.taken)
+            may_call = calls_left > 0 and steps.rounds < limits.rounds and time.monotonic() < until
+            request = Request((*prompt, *steps.parts()), steps.offered() if may_call else (), schema, agent.background)
+            shown = show and (lambda text: show(before(written_call, text)))
+            answer = await self._call(agent, turn_id, request, shown)
+
+            is_written = not schema and written_call.search(answer.text)
+            calls = answer.calls or (read_written_calls(answer.text, steps.toolbox.names) if is_written else ())
+            if calls and request.tools:
+                wanted = [Step(steps.rounds, call, reasoning=answer.reasoning) for call in calls[:calls_left]]
+                await steps.take(self._db, wanted, limits)
+                for step in steps.taken[-len(wanted) :]:
+                    await trace("tool", name=step.call.name, arguments=step.call.arguments, result=step.result)
+                continue
+            try:
+                if is_written:
+                    raise BadAnswer("the answer held a tool call written as text.")
+                return _read(agent, answer.text)
+            except BadAnswer as fault:
+                await trace("rejected", why=str(fault))
+                if corrected:
+                    raise
+                correction = await asyncio.to_thread(self._prompts.text, "correction", fault=fault)
+                prompt = (*prompt[:-1], replace(prompt[-1], text=f"{prompt[-1].text}\n\n{correction}"))
+                corrected = True
+
+    async def _call(self, agent: Agent[T], turn_id: int | None, request: Request, show: Show | None) -> Answer:
+        trace = partial(asyncio.to_thread, self._traces.note, turn_id, agent.name)
+        try:
+            done = await self._model.complete(agent.name, agent.role, request, show)
+        except Problem as problem:
+            await trace("error", why=str(problem))
+            raise
+        await trace(
+            "call",
+            model=done.model,
+            seconds=round(done.seconds, 3),
+            prompt=[{"role": part.role, "text": part.text} for part in done.sent.parts],
+            answer=done.answer.text,
+            **asdict(done.answer.usage),
+        )
+        return done.answer
+
+
+def _read(agent: Agent[T], text: str) -> T:
+    if issubclass(agent.output, Output):
+        return cast(T, read_structured(agent.output, text))
+    if not text:
+        raise BadAnswer("the model's answer was empty.")
+    return cast(T, text)

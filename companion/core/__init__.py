@@ -1,0 +1,1 @@
+"""What every other part stands on: config, clock, database, messages, secrets and fixed texts."""

@@ -1,0 +1,205 @@
+"""Every setting, with its type and default. `config.yaml.example` describes them for users."""
+
+import difflib
+import ipaddress
+from datetime import time
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+import tzlocal
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    model_validator,
+)
+
+from companion.core.secrets import guard
+
+EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
+OLLAMA_URL = "http://127.0.0.1:11434"
+
+Role = Literal[
+    "driver", "reply", "memory", "mood", "introspection", "dream", "persona", "classifier", "vision", "verifier"
+]
+
+
+def parse_zone(name: object) -> ZoneInfo:
+    if isinstance(name, ZoneInfo):
+        return name
+    try:
+        return ZoneInfo(str(name))
+    except (KeyError, ValueError, OSError):
+        zones = sorted(available_timezones(), reverse=True)
+        spellings = {key.lower(): zone for zone in zones for key in (zone.split("/")[-1], zone)}
+        typed = str(name).strip().lower().replace(" ", "_")
+        if "/" in typed and typed in spellings:
+            return ZoneInfo(spellings[typed])
+        guess = difflib.get_close_matches(typed, spellings, 1)
+        example = spellings[guess[0]] if guess else "Europe/Berlin"
+        raise ValueError(f"unknown time zone; use a name such as {example}") from None
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in schemes or not (parts.hostname or parts.scheme == "unix") or parts.port == 0:
+            raise ValueError(f"expected an address that starts with {' or '.join(f'{s}://' for s in schemes)}")
+        return url.rstrip("/")
+
+    return AfterValidator(check)
+
+
+def _guarded(secret: SecretStr) -> SecretStr:
+    value = secret.get_secret_value().strip()
+    guard(value)
+    return SecretStr(value)
+
+
+def _clock_time(value: object) -> object:
+    if isinstance(value, int | float):
+        raise ValueError('write a time as hours and minutes, such as "04:00"')
+    return value.zfill(5) if isinstance(value, str) else value
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+HttpUrl = Annotated[str, _url("http", "https")]
+Secret = Annotated[SecretStr, AfterValidator(_guarded)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in given:
+            if key not in cls.model_fields:
+                guess = difflib.get_close_matches(str(key).lower(), cls.model_fields, 1)
+                fix = f"did you mean `{guess[0]}`?" if guess else f"use one of {', '.join(cls.model_fields)}"
+                raise ValueError(f"unknown key `{key}`; {fix}")
+        return {key: value for key, value in given.items() if value is not None}  # An empty key is unset.
+
+
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+
+
+class ModelSpec(Section):
+    model: str = Field(min_length=1)
+    api_base: HttpUrl | None = None
+    api_key: Secret | None = None
+    context: int | None = Field(default=None, ge=1024)
+    timeout: PositiveFloat | None = None
+    tools: bool = True
+    price: Price | None = None
+    options: dict[str, Any] = {}
+    fallback: Self | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, given: Any) -> Any:
+        return {"model": given} if isinstance(given, str) else given
+
+    @property
+    def engine(self) -> Literal["embedded", "ollama", "hosted"]:
+        provider = self.model.partition("/")[0]
+        if provider == "local":
+            return "embedded"
+        return "ollama" if provider in ("ollama", "ollama_chat") else "hosted"
+
+    @property
+    def name(self) -> str:
+        """Without the provider."""
+        return self.model.split("/", 1)[-1]
+
+    def with_fallbacks(self) -> list["ModelSpec"]:
+        return [self, *(self.fallback.with_fallbacks() if self.fallback else [])]
+
+
+class Models(Section):
+    default: ModelSpec = ModelSpec(model=EMBEDDED_MODEL)
+    driver: ModelSpec | None = None
+    reply: ModelSpec | None = None
+    memory: ModelSpec | None = None
+    mood: ModelSpec | None = None
+    introspection: ModelSpec | None = None
+    dream: ModelSpec | None = None
+    persona: ModelSpec | None = None
+    classifier: ModelSpec | None = None
+    vision: ModelSpec | None = None
+    verifier: ModelSpec | None = None
+
+    def of(self, role: Role) -> ModelSpec:
+        return getattr(self, role) or self.default
+
+
+class Embeddings(Section):
+    provider: Literal["local", "ollama"] = "local"
+    model: str | None = None
+    url: HttpUrl = OLLAMA_URL
+
+
+class Names(Section):
+    user: str | None = None
+    companion: str = "Companion"
+
+
+class Budget(Section):
+    daily_usd: NonNegativeFloat = 2.0
+    daily_unpriced_tokens: PositiveInt = 3_000_000
+    background_share: float = Field(default=0.8, ge=0, le=1)
+
+
+class Chat(Section):
+    history_tokens: PositiveInt = 2000
+    recall_tokens: PositiveInt = 400
+
+
+class Dream(Section):
+    at: Annotated[time, BeforeValidator(_clock_time)] = time(4)
+
+
+class Telegram(Section):
+    token: Secret | None = None
+    allowed_users: Annotated[
+        tuple[PositiveInt, ...], BeforeValidator(lambda ids: [ids] if isinstance(ids, int | str) else ids)
+    ] = ()
+    api_url: HttpUrl = "https://api.telegram.org"
+
+
+class Redis(Section):
+    url: Annotated[str, _url("redis", "rediss", "unix")] | None = None
+
+
+class Config(Section):
+    timezone: Annotated[ZoneInfo, BeforeValidator(parse_zone)] = Field(default_factory=tzlocal.get_localzone)
+    language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}([-_]\w{2,8})?$")
+    names: Names = Names()
+    models: Models = Models()
+    embeddings: Embeddings = Embeddings()
+    budget: Budget = Budget()
+    chat: Chat = Chat()
+    dream: Dream = Dream()
+    telegram: Telegram = Telegram()
+    redis: Redis = Redis()
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(lambda s: str(s).lower())] = "info"

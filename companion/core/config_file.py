@@ -1,0 +1,81 @@
+"""Reads and edits the config file."""
+
+import io
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from ruamel.yaml import YAML
+
+from companion.core.config import Config
+from companion.core.errors import Problem
+from companion.core.files import read_text, read_yaml, write_text
+from companion.core.home import Home
+from companion.core.secrets import read_secrets
+
+_REFERENCE = re.compile(r"\$\{(secret:)?([^}]+)\}")
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def load_config(home: Home) -> Config:
+    return _parse(home, read_yaml(home.config_file) if home.config_file.exists() else None)
+
+
+def update_config(home: Home, changes: Mapping[str, object]) -> Config:
+    """Set dotted keys such as `telegram.token`, keeping every other setting and comment."""
+    with home.lock("config"):
+        file = home.config_file
+        document = read_yaml(file, keep_comments=True) if file.exists() else None
+        text = io.StringIO()
+        if document is None:
+            document = {}
+            text.write(read_text(file) + "\n" if file.exists() else "")  # A file of comments alone.
+        for path, value in changes.items():
+            *parents, key = path.split(".")
+            section = document
+            for parent in parents:
+                if not isinstance(section.get(parent), dict):
+                    section[parent] = {}
+                section = section[parent]
+            section[key] = value
+        config = _parse(home, document)
+        YAML().dump(document, text)
+        write_text(file, text.getvalue())
+        return config
+
+
+def validate(model: type[M], data: object, file: Path) -> M:
+    """Check a file's content, naming the first wrong key."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "model_type":
+            cause = "expected `key: value` lines here"
+        raise Problem(": ".join(filter(None, (str(file), key, cause)))) from None
+
+
+def _parse(home: Home, document: object) -> Config:
+    return validate(Config, _expand(home, document or {}, ""), home.config_file)
+
+
+def _expand(home: Home, value: Any, key: str) -> Any:
+    def look_up(reference: re.Match[str]) -> str:
+        is_secret, name = reference.groups()
+        found = (read_secrets(home.secrets_file) if is_secret else os.environ).get(name)
+        if found is None:
+            fix = f"Add it to {home.secrets_file}" if is_secret else f"Export {name}"
+            raise Problem(f"{home.config_file}: {key}: {reference[0]} is not set. {fix}, or remove the key.")
+        return found
+
+    if isinstance(value, dict):
+        return {name: _expand(home, item, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_expand(home, item, key) for item in value]
+    return _REFERENCE.sub(look_up, value) if isinstance(value, str) else value

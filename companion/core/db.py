@@ -1,0 +1,142 @@
+"""One person's SQLite database.
+
+Everything that touches it is synchronous, and async code calls it through `asyncio.to_thread`.
+A transaction belongs to its thread, so it cannot span an `await`, and `write()` blocks nest:
+several stores commit together simply by being called inside one.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from companion.core.migrations import migrate
+
+if find_spec("pysqlite3"):
+    from pysqlite3 import dbapi2
+else:
+    from sqlean import dbapi2
+
+metadata = sa.MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+cursors = sa.Table(
+    "cursors",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("position", sa.Integer, nullable=False),
+)
+_POSITION = sa.select(cursors.c.position).where(cursors.c.name == sa.bindparam("name"))
+
+
+class Instant(sa.TypeDecorator[datetime]):
+    """An aware time, stored in UTC."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class _Open(threading.local):
+    connection: sa.Connection | None = None
+    on_commit: list[Callable[[], None]]
+
+
+class Database:
+    def __init__(self, file: Path) -> None:
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        self._engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(file)),
+            module=dbapi2,
+            connect_args={"isolation_level": None, "timeout": 30},
+            hide_parameters=True,  # Errors are logged, and parameters are the user's words.
+            max_overflow=-1,
+        )
+        sa.event.listen(self._engine, "connect", _prepare)
+        self._open = _Open()
+        # Threads queue here, since SQLite's own wait for a writer sleeps in coarse steps.
+        self._writer = threading.Lock()
+        migrate(self._engine, file)
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        if self._open.connection:
+            yield self._open.connection
+        else:
+            with self._engine.connect() as connection:
+                yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        if self._open.connection:
+            yield self._open.connection
+            return
+        with self._writer, self._engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self._open.connection, self._open.on_commit = connection, []
+            try:
+                yield connection
+            finally:
+                self._open.connection = None
+        for callback in self._open.on_commit:
+            callback()
+
+    def after_commit(self, callback: Callable[[], None]) -> None:
+        """Call this inside `write()`."""
+        self._open.on_commit.append(callback)
+
+    def rows(self, query: sa.Executable, **parameters: object) -> list[sa.Row[*tuple[Any, ...]]]:
+        with self.read() as connection:
+            return list(connection.execute(query, parameters))
+
+    def value(self, query: sa.Executable, **parameters: object) -> Any:
+        with self.read() as connection:
+            return connection.scalar(query, parameters)
+
+    def change(self, statement: sa.Executable, **parameters: object) -> int:
+        """Run one writing statement; returns how many rows it touched."""
+        with self.write() as connection:
+            return connection.execute(statement, parameters).rowcount
+
+    def insert(self, table: sa.Table, **values: object) -> int:
+        """Returns the new row's id."""
+        with self.write() as connection:
+            return connection.execute(table.insert(), values).lastrowid
+
+    def position(self, reader: str) -> int:
+        """The last id that a reader has dealt with."""
+        return self.value(_POSITION, name=reader) or 0
+
+    def advance(self, reader: str, position: int) -> None:
+        statement = insert(cursors).values(name=reader, position=position)
+        self.change(statement.on_conflict_do_update([cursors.c.name], set_={"position": position}))
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _prepare(connection: Any, _record: object) -> None:
+    import sqlite_vec
+
+    connection.enable_load_extension(True)
+    sqlite_vec.load(connection)
+    connection.enable_load_extension(False)
+    # FULL: a message is acknowledged once it is stored, so it must survive a power cut too.
+    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "mmap_size=268435456"):
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,78 @@
+"""Where things are kept on disk."""
+
+import os
+import stat
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+from filelock import FileLock
+
+from companion.core.files import read_text, write_text
+
+OWNER = "owner"
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+    config_file: Path
+
+    @classmethod
+    def open(cls, root: Path | None = None, config_file: Path | None = None) -> Self:
+        root = Path(root or os.environ.get("COMPANION_HOME") or platformdirs.user_data_path("companion"))
+        root = root.expanduser().absolute()
+        root.mkdir(parents=True, exist_ok=True)
+        if not root.stat().st_mode & stat.S_ISVTX:  # A folder such as /tmp is not ours to close.
+            root.chmod(0o700)
+        home = cls(root, config_file or root / "config.yaml")
+        for folder in (home.people, home.run, home.log_file.parent):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        return home
+
+    @property
+    def people(self) -> Path:
+        return self.root / "people"
+
+    @property
+    def run(self) -> Path:
+        """Locks and markers of running processes; nothing here needs keeping."""
+        return self.root / "run"
+
+    @property
+    def log_file(self) -> Path:
+        return self.root / "logs" / "companion.log"
+
+    @property
+    def secrets_file(self) -> Path:
+        return self.root / "secrets.json"
+
+    def lock(self, name: str) -> FileLock:
+        return FileLock(self.run / f"{name}.lock", thread_local=False)
+
+    def identity(self) -> str:
+        """A random name that keeps this home's jobs apart from others' in a shared Redis."""
+        file = self.root / "id"
+        with self.lock("id"):
+            if not file.exists():
+                write_text(file, uuid.uuid4().hex)
+        return read_text(file)
+
+    def person_for(self, telegram_id: int, *, is_owner: bool) -> str:
+        """The folder of a Telegram account.
+
+        The owner's folder stays with the first account that took it, so that reordering
+        `allowed_users` never hands one person's memory to another.
+        """
+        own = f"telegram-{telegram_id}"
+        claim = self.people / OWNER / "telegram-id"
+        if is_owner and not claim.exists() and not (self.people / own).exists():
+            write_text(claim, f"{telegram_id}\n")
+        return OWNER if claim.exists() and read_text(claim).strip() == str(telegram_id) else own
+
+
+def model_cache() -> Path:
+    """Shared between homes."""
+    return platformdirs.user_cache_path("companion")

@@ -1,0 +1,94 @@
+"""The conversation as it happened: the evidence behind everything that is remembered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+import sqlalchemy as sa
+
+from companion.core.db import Database, Instant, metadata
+
+MAX_MESSAGE_CHARS = 50_000
+
+
+class Origin(StrEnum):
+    """Whose words these are. Only the user's own can support a fact about them."""
+
+    USER = "user"
+    COMPANION = "companion"
+    OUTSIDE = "outside"
+
+
+messages = sa.Table(
+    "messages",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("time", Instant, nullable=False),
+    sa.Column("origin", sa.Text, nullable=False),
+    sa.Column("channel", sa.Text, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("source_id", sa.Text),  # The channel's own id for it.
+    sa.Column("turn_id", sa.Integer),  # Empty until a turn takes it up.
+    sa.UniqueConstraint("channel", "source_id"),
+    sa.Index(None, "turn_id", "channel"),
+    sqlite_autoincrement=True,  # Cursors rely on ids never being used again.
+)
+
+
+@dataclass(frozen=True)
+class Message:
+    id: int
+    time: datetime
+    origin: str
+    channel: str
+    text: str
+    source_id: str | None
+    turn_id: int | None
+
+
+_BY_SOURCE = sa.select(messages.c.id).where(
+    messages.c.channel == sa.bindparam("channel"), messages.c.source_id == sa.bindparam("source_id")
+)
+
+
+class Messages:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(
+        self,
+        text: str,
+        origin: Origin,
+        channel: str,
+        time: datetime,
+        *,
+        source_id: str | None = None,
+        turn_id: int | None = None,
+    ) -> int | None:
+        """Returns the new id, or None if the channel has delivered this message before."""
+        with self._db.write():
+            if source_id and self._db.value(_BY_SOURCE, channel=channel, source_id=source_id):
+                return None
+            return self._db.insert(
+                messages, time=time, origin=origin, channel=channel, text=text, source_id=source_id, turn_id=turn_id
+            )
+
+    def get(self, ids: Sequence[int]) -> list[Message]:
+        return self._load(messages.select().where(messages.c.id.in_(ids)).order_by(messages.c.id))
+
+    def between(self, after: int, upto: int, limit: int | None = None) -> list[Message]:
+        span = messages.c.id.between(after + 1, upto)
+        return self._load(messages.select().where(span).order_by(messages.c.id).limit(limit))
+
+    def latest(self, limit: int, *, upto: int | None = None) -> list[Message]:
+        """Oldest first."""
+        query = messages.select().order_by(messages.c.id.desc()).limit(limit)
+        return self._load(query if upto is None else query.where(messages.c.id <= upto))[::-1]
+
+    def counts(self, since: datetime) -> dict[str, int]:
+        query = sa.select(messages.c.origin, sa.func.count()).where(messages.c.time >= since)
+        return {row[0]: row[1] for row in self._db.rows(query.group_by(messages.c.origin))}
+
+    def _load(self, query: sa.Executable) -> list[Message]:
+        return [Message(*row) for row in self._db.rows(query)]

@@ -1,0 +1,80 @@
+"""Keeps secrets out of the config, and recognises them in text."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from companion.core.errors import Problem
+from companion.core.files import read_text, write_text
+
+REDACTED = "[SECRET]"
+
+_LABEL = (
+    r"(?:pass(?:word|phrase|code|wort)|passwd|pwd|mot de passe|contraseña|كلمة (?:المرور|السر)|密码"
+    r"|(?:api|secret|access|private|auth)[ _-]?(?:key|token)|client[ _-]secret)"
+)
+_OWNER = r"(?: (?:for|to|of|on|at)(?: [\w.'’@-]{1,30}){1,4}?)?"  # "password for the bank is"
+_NOT_A_VALUE = (
+    r"(?!(?:not|too|so|very|really|still|also|the|a|an|in|on|at|my|no|what|wrong|weak|strong|long|short"
+    r"|correct|incorrect|invalid|expired|required|missing|saved|stored|written|safe|secure)(?:\s|[.,!?]?$))"
+)
+_VALUE = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|\S+)"""
+
+# Where a pattern has a `value` group, the rest of the match is the context that gives it away.
+_PATTERNS = [
+    re.compile(pattern)
+    for pattern in (
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)",
+        r"(?a)\b(?:(?:sk|rk|tvly|xox[abprs]|glpat|xai)-|(?:sk|rk|gh[pousr]|github_pat|gsk|hf)_|AIza)[\w-]{16,}",
+        r"(?a)\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
+        r"(?a)(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",  # JSON Web Token
+        r"(?a)(?<!\d)\d{6,12}(?::|%3A)[\w-]{30,}",  # Telegram bot token
+        r"(?a)\b[0-9a-f]{32}\.\w{16}\b",  # z.ai key
+        r"://[^\s:/@]{0,100}:(?P<value>[^\s/@]{1,200})@",
+        r"(?i)\bbearer (?P<value>[\w.~+/=-]{16,})",
+        r"(?i)pass ?phrase(?: is:?|\s?[:=]) *(?P<value>[^\n.]{1,200})",
+        rf"""(?i){_LABEL}{_OWNER}["'*]{{0,2}}(?: is)? ?[:=：]\*{{0,2}}\s{{0,4}}{_VALUE}""",
+        rf"(?i){_LABEL}{_OWNER}(?:['’]s| is| was| est| ist| es| هي|是)(?: now)? ?{_NOT_A_VALUE}(?<![a-z]){_VALUE}",
+        rf"(?i){_LABEL} (?:to )?(?=\S{{0,40}}\d)(?=\S{{0,40}}[a-z])(?=\S{{6}}){_VALUE}",
+        rf"(?i)\b(?:pin|cvv|cvc|security code)(?: code| number)?{_OWNER}(?: is|:| =)? ?(?P<value>\d{{3,8}})\b",
+    )
+]
+
+_known: set[str] = set()
+
+
+def guard(secret: str) -> None:
+    """From now on, recognise this configured value whatever its shape."""
+    if len(secret) >= 8:  # Local servers take stand-ins such as "none", which are ordinary words.
+        _known.add(secret)
+
+
+def find_secrets(text: str) -> Iterator[tuple[int, int, int]]:
+    """For each secret: where its context starts, and where the secret itself starts and ends."""
+    for pattern in (*_PATTERNS, *(re.compile(re.escape(secret)) for secret in tuple(_known))):
+        for match in pattern.finditer(text):
+            yield match.start(), *match.span("value" if pattern.groups else 0)
+
+
+def redact(text: str) -> str:
+    kept, position = [], 0
+    for start, end in sorted(span[1:] for span in find_secrets(text)):
+        if start >= position:
+            kept += [text[position:start], REDACTED]
+        position = max(position, end)
+    return "".join(kept) + text[position:]
+
+
+def read_secrets(file: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads(read_text(file))) if file.exists() else {}
+    except (ValueError, TypeError):
+        raise Problem(f"{file} is not a JSON object. Mend it, or delete it and run `companion setup`.") from None
+
+
+def store_secret(file: Path, name: str, value: str) -> str:
+    """Keep a secret, and return how the config refers to it."""
+    guard(value)
+    write_text(file, json.dumps(read_secrets(file) | {name: value}, indent=2))
+    return f"${{secret:{name}}}"

@@ -1,0 +1,1 @@
+"""Everything that is owed later. SQLite records it; Redis only carries the ids."""

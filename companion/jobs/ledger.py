@@ -1,0 +1,170 @@
+"""The record of what is owed. Jobs of one kind run one at a time, in the order they came due."""
+
+import json
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from companion.core.clock import Clock
+from companion.core.db import Database, Instant, metadata
+from companion.jobs.presence import Presence
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("payload", sa.JSON, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),  # open, done or failed
+    sa.Column("due_at", Instant, nullable=False),
+    sa.Column("retry_at", Instant),
+    sa.Column("claims", sa.Integer, nullable=False),
+    sa.Column("failures", sa.Integer, nullable=False),
+    sa.Column("holder", sa.Text),
+    sa.Column("lease_until", Instant),
+    sa.Column("error", sa.Text),
+    sa.Index(None, "state", "kind", "due_at"),
+    sa.Index(None, "holder"),
+)
+
+_ADD = insert(jobs).on_conflict_do_nothing()
+_UPDATE_CLAIMED = jobs.update().where(
+    jobs.c.id == sa.bindparam("job"), jobs.c.claims == sa.bindparam("claim"), jobs.c.state == "open"
+)
+# Every job that someone holds, and the first open one of each kind: quick however many wait behind them.
+_FRONT = sa.text(
+    """SELECT * FROM jobs WHERE id IN (
+         SELECT id FROM jobs WHERE holder > ''
+         UNION ALL
+         SELECT (SELECT id FROM jobs WHERE state = 'open' AND kind = kinds.value ORDER BY due_at, id LIMIT 1)
+         FROM json_each(:kinds) AS kinds)
+       ORDER BY due_at, id"""
+).columns(*jobs.c)
+_UNHELD = {"holder": None, "lease_until": None}
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    key: str
+    kind: str
+    payload: dict[str, Any]
+    state: str
+    due_at: datetime
+    retry_at: datetime | None
+    claims: int
+    failures: int
+    holder: str | None
+    lease_until: datetime | None
+    error: str | None
+
+
+@dataclass(frozen=True)
+class Outlook:
+    ready: list[Job]
+    running: set[str]  # Kinds.
+    next_at: datetime | None
+
+
+class ClaimLost(Exception):
+    """The lease ran out and the job was claimed again; this run's results must be dropped."""
+
+
+class Ledger:
+    def __init__(self, db: Database, clock: Clock, presence: Presence) -> None:
+        self._db = db
+        self._clock = clock
+        self._presence = presence
+        self.on_change: Callable[[], None] = lambda: None
+
+    def add(
+        self, kind: str, name: object, payload: dict[str, Any] | None = None, due: datetime | None = None
+    ) -> bool:
+        """Owe a job. False if one with this kind and name was ever added."""
+        row = {"kind": kind, "payload": payload or {}, "state": "open", "claims": 0, "failures": 0}
+        return self._change(_ADD, key=f"{kind}:{name}", due_at=due or self._clock(), **row) > 0
+
+    def outlook(self, kinds: Collection[str]) -> Outlook:
+        now = self._clock()
+        front = [Job(*row) for row in self._db.rows(_FRONT, kinds=json.dumps(list(kinds)))]
+        running = {job.kind for job in front if job.kind in kinds and self._is_held(job, now)}
+        firsts = {job.kind: job for job in reversed(front) if job.kind in kinds and job.kind not in running}
+        starts = [(job.retry_at or job.due_at, job) for job in front if firsts.get(job.kind) is job]
+        later = min((start for start, _ in starts if start > now), default=None)
+        return Outlook([job for start, job in starts if start <= now], running, later)
+
+    def claim(self, kind: str, key: str, lease: timedelta) -> Job | None:
+        with self._db.write():
+            job = next((job for job in self.outlook([kind]).ready if job.key == key), None)
+            if job is None:
+                return None
+            changes = {
+                "claims": job.claims + 1,
+                # Its last holder died. That counts, or a job that kills its process would never stop.
+                "failures": job.failures + bool(job.holder),
+                "holder": self._presence.name,
+                "lease_until": self._clock() + lease,
+            }
+            self._db.change(_UPDATE_CLAIMED, job=job.id, claim=job.claims, **changes)
+            return Job(**vars(job) | changes)
+
+    def checkpoint(self, job: Job, payload: dict[str, Any]) -> None:
+        """Record progress that a later run of the same job must not repeat."""
+        self._update(job, payload=payload)
+
+    def finish(self, job: Job) -> None:
+        self._update(job, state="done", payload={}, error=None, **_UNHELD)
+
+    def postpone(self, job: Job, wait: timedelta, cause: str, *, failed: bool) -> None:
+        self._update(job, retry_at=self._clock() + wait, error=cause, failures=job.failures + failed, **_UNHELD)
+
+    def fail(self, job: Job, cause: str) -> None:
+        self._update(job, state="failed", error=cause, **_UNHELD)
+
+    def hand_back(self, kinds: Collection[str]) -> None:
+        """Give up this process's claims, on a clean stop."""
+        mine = jobs.update().where(jobs.c.holder == self._presence.name, jobs.c.kind.in_(kinds))
+        self._db.change(mine.values(_UNHELD))
+
+    def hurry(self, kinds: Collection[str]) -> None:
+        """End the wait of jobs that were postponed."""
+        waiting = jobs.update().where(jobs.c.state == "open", jobs.c.kind.in_(kinds), jobs.c.retry_at.is_not(None))
+        self._change(waiting.values(retry_at=None))
+
+    def retry_failed(self) -> int:
+        return self._change(
+            jobs.update().where(jobs.c.state == "failed").values(state="open", failures=0, retry_at=None)
+        )
+
+    def cancel_upcoming(self, kind: str, *, keep: datetime) -> None:
+        upcoming = jobs.delete().where(jobs.c.state == "open", jobs.c.kind == kind, jobs.c.due_at > self._clock())
+        self._db.change(upcoming.where(jobs.c.due_at != keep))
+
+    def get(self, key: str) -> Job | None:
+        return next((Job(*row) for row in self._db.rows(jobs.select().where(jobs.c.key == key))), None)
+
+    def owed(self) -> list[Job]:
+        """What is due and not done, failed jobs included."""
+        query = jobs.select().where(jobs.c.state.in_(["open", "failed"]), jobs.c.due_at <= self._clock())
+        return [Job(*row) for row in self._db.rows(query.order_by(jobs.c.due_at, jobs.c.id))]
+
+    def prune(self, before: datetime) -> None:
+        self._db.change(jobs.delete().where(jobs.c.state == "done", jobs.c.due_at < before))
+
+    def _is_held(self, job: Job, now: datetime) -> bool:
+        return bool(job.holder and job.lease_until and job.lease_until > now and self._presence.is_alive(job.holder))
+
+    def _update(self, job: Job, **values: object) -> None:
+        if not self._db.change(_UPDATE_CLAIMED, job=job.id, claim=job.claims, **values):
+            raise ClaimLost(job.key)
+
+    def _change(self, statement: sa.Executable, **parameters: object) -> int:
+        with self._db.write():
+            if count := self._db.change(statement, **parameters):
+                self._db.after_commit(self.on_change)
+            return count

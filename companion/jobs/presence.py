@@ -1,0 +1,34 @@
+"""Tells whether the process that holds a job is still alive, so a killed one's work resumes at once."""
+
+import uuid
+from pathlib import Path
+
+from filelock import Timeout
+
+from companion.core.home import Home
+
+
+class Presence:
+    """A file lock, which the system releases however the process ends."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.name = f"process-{uuid.uuid4().hex[:12]}"
+        self._lock = home.lock(self.name)
+        self._lock.acquire()
+
+    def is_alive(self, name: str) -> bool:
+        if name == self.name:
+            return True
+        lock = self._home.lock(name)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return True
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+        return False
+
+    def close(self) -> None:
+        self._lock.release()
+        Path(self._lock.lock_file).unlink(missing_ok=True)

@@ -1,0 +1,116 @@
+"""arq on Redis, which carries job ids to whichever worker is free."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from typing import Any, Literal
+
+from arq.connections import ArqRedis
+from arq.worker import Worker, func
+from redis.asyncio import ConnectionPool
+from redis.exceptions import RedisError
+
+from companion.jobs.ledger import Job
+from companion.jobs.redis_server import find_server, private_redis
+
+log = logging.getLogger(__name__)
+
+RECONNECT_SECONDS = 5
+REOFFER_SECONDS = 30
+_DOWN = (RedisError, OSError)
+
+Perform = Callable[[str, str, str], Awaitable[None]]  # Person, kind, key.
+
+
+class Queue:
+    def __init__(self, url: str | None, name: str) -> None:
+        self._url = url
+        self._name = f"companion:{name}"
+        self._redis: ArqRedis | None = None
+        self._tried = asyncio.Event()
+
+    async def offer(self, person: str, job: Job) -> bool:
+        """False if Redis cannot take the job, which the caller then runs itself."""
+        await self._tried.wait()
+        if self._redis is None:
+            return False
+        # arq drops an id that it has already. Renewing the id frees a job whose worker died between
+        # taking it from Redis and claiming it; the claim makes a second copy harmless.
+        job_id = f"{self._name}:{person}:{job.key}:{job.claims}:{int(time.time() // REOFFER_SECONDS)}"
+        try:
+            await self._redis.enqueue_job("perform", person, job.kind, job.key, _job_id=job_id)
+        except _DOWN:
+            return False
+        return True
+
+    async def serve(self, perform: Perform, *, eager: bool = False) -> None:
+        """Be a worker for good, starting Redis again, or reconnecting, whenever it goes away."""
+        program = find_server()
+        if not self._url and not program:
+            log.info("No Redis is configured or installed, so jobs run in this process")
+            self._tried.set()
+            await asyncio.Future()
+        while True:
+            try:
+                async with nullcontext(self._url) if self._url else private_redis(str(program)) as url:
+                    await self._consume(url, perform, poll=0.02 if eager else 0.5)
+            except _DOWN as error:
+                if self._redis or not self._tried.is_set():
+                    log.warning("Redis is down, so jobs run in this process until it is back: %s", error)
+            self._redis = None
+            self._tried.set()
+            await asyncio.sleep(RECONNECT_SECONDS)
+
+    async def _consume(self, url: str, perform: Perform, poll: float) -> None:
+        async def run(_context: dict[Any, Any], person: str, kind: str, key: str) -> None:
+            await asyncio.shield(perform(person, kind, key))  # A job outlives the loss of Redis.
+
+        redis = _connect(url, self._name)
+        worker = Worker(
+            [func(run, name="perform")],  # type: ignore[arg-type]
+            redis_pool=redis,
+            queue_name=self._name,
+            job_serializer=redis.job_serializer,
+            job_deserializer=redis.job_deserializer,
+            job_timeout=3600,
+            keep_result=0,
+            poll_delay=poll,
+            handle_signals=False,
+        )
+        try:
+            await redis.ping()
+            log.info("Jobs go through Redis")
+            self._redis = redis
+            self._tried.set()
+            await worker.main()
+        finally:
+            for task in worker.tasks.values():
+                task.cancel()
+            await asyncio.gather(*worker.tasks.values(), return_exceptions=True)
+            await redis.connection_pool.disconnect()
+
+
+async def queue_in_use(url: str | None) -> Literal["redis", "in-process"]:
+    if url is None:
+        return "redis" if find_server() else "in-process"
+    redis = _connect(url, "")
+    try:
+        await redis.ping()
+    except _DOWN:
+        return "in-process"
+    finally:
+        await redis.connection_pool.disconnect()
+    return "redis"
+
+
+def _connect(url: str, queue: str) -> ArqRedis:
+    return ArqRedis(
+        ConnectionPool.from_url(url, socket_timeout=2, socket_connect_timeout=2),
+        # JSON, because whoever can write a pickle to Redis can run code here.
+        job_serializer=lambda job: json.dumps(job).encode(),
+        job_deserializer=json.loads,
+        default_queue_name=queue,
+    )

@@ -1,0 +1,107 @@
+"""Starts one person's jobs when they come due: through the queue where there is one, else right here."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from zoneinfo import ZoneInfo
+
+from companion.core.clock import Clock
+from companion.core.db import Database
+from companion.jobs.kind import Kind
+from companion.jobs.ledger import Job, Ledger, Outlook
+from companion.jobs.schedule import next_daily
+from companion.jobs.worker import work
+
+log = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 2.0  # How soon work left by another process, or lost by Redis, is noticed.
+DRAIN_SWEEP_SECONDS = 0.05
+
+Offer = Callable[[Job], Awaitable[bool]]  # Hands a job to the queue; False if the queue is down.
+
+
+class Scheduler:
+    def __init__(
+        self, db: Database, ledger: Ledger, kinds: Iterable[Kind], clock: Clock, zone: ZoneInfo, offer: Offer | None
+    ) -> None:
+        self._db = db
+        self._ledger = ledger
+        self._kinds = {kind.name: kind for kind in kinds}
+        self._clock = clock
+        self._zone = zone
+        self._offer = offer
+        self._wake = asyncio.Event()
+        self._working: dict[str, asyncio.Task[None]] = {}
+        self._offering: asyncio.Task[None] | None = None
+
+    async def run(self, *, drain: bool = False) -> None:
+        """Run for good or, to drain, until each job that is owed now has had a try."""
+        loop = asyncio.get_running_loop()
+        self._ledger.on_change = lambda: loop.call_soon_threadsafe(self._wake.set) and None
+        try:
+            # Whatever postponed a job may have been put right since the last start.
+            await asyncio.to_thread(self._ledger.hurry, self._kinds)
+            for kind in self._kinds.values():
+                await self._plan(kind)
+            while True:
+                self._wake.clear()
+                idle = not self._working
+                outlook = await asyncio.to_thread(self._ledger.outlook, self._kinds)
+                if drain and idle and not (outlook.ready or outlook.running):
+                    return
+                self._dispatch(outlook)
+                pause = DRAIN_SWEEP_SECONDS if drain else SWEEP_SECONDS
+                if outlook.next_at:
+                    pause = min(pause, (outlook.next_at - self._clock()).total_seconds())
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(pause):
+                        await self._wake.wait()
+        finally:
+            self._ledger.on_change = lambda: None
+            await self._stop()
+
+    def start(self, kind: str, key: str) -> asyncio.Task[None]:
+        """Work on a job in this process."""
+        if key not in self._working:
+            self._working[key] = asyncio.create_task(self._work(self._kinds[kind], key))
+        return self._working[key]
+
+    def _dispatch(self, outlook: Outlook) -> None:
+        # Queued jobs go one at a time, which keeps a person's chain in order across workers.
+        queue_is_free = not any(self._kinds[name].queued for name in outlook.running)
+        for job in outlook.ready:
+            if not self._kinds[job.kind].queued:
+                self.start(job.kind, job.key)
+            elif queue_is_free and (self._offering is None or self._offering.done()):
+                self._offering = asyncio.create_task(self._hand_over(job))
+
+    async def _hand_over(self, job: Job) -> None:
+        if not (self._offer and await self._offer(job)):
+            self.start(job.kind, job.key)
+
+    async def _work(self, kind: Kind, key: str) -> None:
+        try:
+            await work(self._db, self._ledger, kind, key)
+            await self._plan(kind)
+        except Exception:
+            log.exception("%s: the ledger could not be written", key)
+            await asyncio.sleep(SWEEP_SECONDS)
+            await asyncio.to_thread(self._ledger.hand_back, [kind.name])
+        finally:
+            del self._working[key]
+            self._wake.set()
+
+    async def _plan(self, kind: Kind) -> None:
+        if kind.daily_at is not None:
+            day, due = next_daily(kind.daily_at, self._zone, self._clock())
+            # The hour or the zone may have been changed since the last one was planned.
+            await asyncio.to_thread(self._ledger.cancel_upcoming, kind.name, keep=due)
+            await asyncio.to_thread(self._ledger.add, kind.name, day, due=due)
+
+    async def _stop(self) -> None:
+        tasks = [*self._working.values(), *filter(None, [self._offering])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.to_thread(self._ledger.hand_back, self._kinds)

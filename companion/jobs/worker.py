@@ -1,0 +1,65 @@
+"""Runs one job: claims it, and records its success, postponement or failure."""
+
+import asyncio
+import logging
+from datetime import timedelta
+
+from companion.core.db import Database
+from companion.core.errors import Problem
+from companion.core.secrets import redact
+from companion.jobs.kind import Commit, Kind, NotNow
+from companion.jobs.ledger import ClaimLost, Job, Ledger
+
+log = logging.getLogger(__name__)
+
+LEASE_MARGIN = timedelta(minutes=1)
+
+
+async def work(db: Database, ledger: Ledger, kind: Kind, key: str) -> None:
+    job = await asyncio.to_thread(ledger.claim, kind.name, key, kind.timeout + LEASE_MARGIN)
+    if job is None:
+        return
+
+    def finish(commit: Commit | None) -> None:
+        with db.write():
+            ledger.finish(job)
+            if commit:
+                commit()
+
+    def stumble(error: Exception) -> None:
+        cause = _cause(error)
+        backoff = timedelta(seconds=min(5 * 3 ** min(job.claims, 6), 1800))
+        with db.write():
+            if isinstance(error, NotNow):
+                ledger.postpone(job, error.wait or backoff, cause, failed=False)
+            elif job.failures + 1 < kind.tries:
+                ledger.postpone(job, backoff, cause, failed=True)
+            else:
+                if kind.on_failure:
+                    kind.on_failure(job, cause)
+                ledger.fail(job, cause)
+
+    try:
+        try:
+            await asyncio.to_thread(finish, await _run(kind, job))
+            log.debug("%s done", key)
+        except ClaimLost:
+            raise
+        except Exception as error:
+            log.warning("%s: %s", key, _cause(error), exc_info=not isinstance(error, Problem))
+            await asyncio.to_thread(stumble, error)
+    except ClaimLost:
+        log.warning("%s outlasted its lease and was taken over", key)
+
+
+async def _run(kind: Kind, job: Job) -> Commit | None:
+    if job.failures >= kind.tries:
+        raise Problem("the process ended each time that this ran. See `companion logs`.")
+    async with asyncio.timeout(kind.timeout.total_seconds()):
+        return await kind.run(job)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, Problem):
+        return redact(str(error))
+    return f"an unexpected {type(error).__name__}. See `companion logs`."

@@ -1,0 +1,46 @@
+"""The models that this process has open, shared by everyone it serves."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from companion.core.config import EMBEDDED_MODEL, OLLAMA_URL, ModelSpec, is_loopback
+from companion.llm.backends import Backend
+from companion.llm.backends.embedded import Embedded
+from companion.llm.backends.hosted import Hosted
+from companion.llm.backends.ollama import Ollama
+
+
+class Engines:
+    def __init__(self, run_folder: Path, *, quiet_seconds: float) -> None:
+        """`quiet_seconds` is how long after a turn the embedded model leaves background work waiting."""
+        self._turn_marker = run_folder / "turn"
+        self._quiet_seconds = quiet_seconds
+        self._backends: list[Backend] = []
+
+    def backend(self, spec: ModelSpec) -> Backend:
+        for backend in self._backends:
+            if backend.spec == spec:
+                return backend
+        if spec.engine == "embedded":
+            self._backends.append(Embedded(spec, self._turn_marker, self._quiet_seconds))
+        else:
+            self._backends.append(Ollama(spec) if spec.engine == "ollama" else Hosted(spec))
+        return self._backends[-1]
+
+
+def destination(spec: ModelSpec) -> str | None:
+    """Who receives the text sent to a model; None if it stays on this machine."""
+    if spec.engine == "embedded":
+        return None
+    if spec.engine == "ollama" and spec.model.endswith("cloud"):
+        return "ollama.com"
+    url = spec.api_base or (OLLAMA_URL if spec.engine == "ollama" else None)
+    if url is None:
+        return spec.model.partition("/")[0]
+    return None if is_loopback(url) else urlsplit(url).hostname
+
+
+def label(spec: ModelSpec) -> str:
+    if spec.model == EMBEDDED_MODEL:
+        return f"{Path(spec.name).name} (embedded, a modest starter)"
+    return spec.model

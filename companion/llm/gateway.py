@@ -1,0 +1,143 @@
+"""`Model`: the only way to a language model."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from companion.core.config import Models, ModelSpec, Role
+from companion.core.errors import Problem
+from companion.llm.backends import Backend
+from companion.llm.engines import Engines
+from companion.llm.errors import ModelRefused, ModelUnavailable, PromptTooLong
+from companion.llm.fit import estimate_tokens, fit, size, without_tools
+from companion.llm.meter import Meter
+from companion.llm.prompt import Answer, Part, Request, ToolCall
+from companion.llm.scrub import PLACEHOLDER, UNFINISHED_PLACEHOLDER, Scrubber
+from companion.llm.streaming import before, has_closed_thought, has_unopened_thought, without_thoughts
+
+log = logging.getLogger(__name__)
+
+# Takes all the text so far, not the newest piece: after a fallback it starts again from nothing.
+Show = Callable[[str], None]
+
+MIN_WINDOW = 1024
+
+
+@dataclass(frozen=True)
+class Completion:
+    answer: Answer  # Restored, and without its reasoning.
+    sent: Request  # Exactly what the model saw.
+    model: str
+    seconds: float
+
+
+class Model:
+    def __init__(self, models: Models, engines: Engines, scrubber: Scrubber, meter: Meter) -> None:
+        self._models = models
+        self._engines = engines
+        self._scrubber = scrubber
+        self._meter = meter
+
+    def window(self, role: Role) -> int:
+        return self._engines.backend(self._models.of(role)).window
+
+    async def complete(self, agent: str, role: Role, request: Request, show: Show | None = None) -> Completion:
+        """Ask the role's model, then each of its fallbacks. If all fail, the first failure is raised."""
+        failures: list[Problem] = []
+        for spec in self._models.of(role).with_fallbacks():
+            try:
+                return await self._complete(agent, spec, request, show)
+            except (ModelUnavailable, ModelRefused) as failure:
+                log.warning("%s: %s", agent, failure)
+                failures.append(failure)
+                if show:
+                    show("")
+        raise failures[0]
+
+    async def warm(self, role: Role, start: tuple[Part, ...]) -> None:
+        """Load a model ahead of a turn; one in this process also reads the prompt's start."""
+        backend = self._engines.backend(self._models.of(role))
+        await backend.prepare()
+        await backend.warm(await asyncio.to_thread(self._outgoing, backend, Request(start)))
+
+    async def _complete(self, agent: str, spec: ModelSpec, request: Request, show: Show | None) -> Completion:
+        backend = self._engines.backend(spec)
+
+        def admit() -> Request:
+            if spec.engine == "hosted":
+                self._meter.check(background=request.background)
+            return self._outgoing(backend, request)
+
+        await backend.prepare()
+        while True:
+            sent = await asyncio.to_thread(admit)
+            answer, started = Answer(), time.monotonic()
+            try:
+                await self._stream(backend, sent, answer, show)
+            except PromptTooLong:
+                if backend.window <= MIN_WINDOW:
+                    raise
+                backend.window = max(MIN_WINDOW, min(backend.window, 2 * size(sent)) // 2)
+                continue
+            except asyncio.CancelledError:
+                # The provider bills a prompt that it has begun on, whether or not we stay for the answer.
+                await asyncio.to_thread(self._record, agent, backend, sent, answer)
+                raise
+            except Problem:
+                if answer.text:
+                    await asyncio.to_thread(self._record, agent, backend, sent, answer)
+                raise
+            await asyncio.to_thread(self._record, agent, backend, sent, answer)
+            backend.thinks_unannounced |= has_unopened_thought(answer.text)
+            restored = await asyncio.to_thread(self._incoming, answer)
+            return Completion(restored, sent, spec.model, time.monotonic() - started)
+
+    async def _stream(self, backend: Backend, sent: Request, answer: Answer, show: Show | None) -> None:
+        loop = asyncio.get_running_loop()
+        originals: dict[str, str] = {}
+        if show and (found := {m[0] for part in sent.parts for m in PLACEHOLDER.finditer(part.text)}):
+            originals = await asyncio.to_thread(lambda: {name: self._scrubber.restore(name) for name in found})
+
+        def progress() -> None:
+            deadline.reschedule(loop.time() + backend.patience)
+            if show and (has_closed_thought(answer.text) or not backend.thinks_unannounced):
+                text = without_thoughts(answer.text, finished=False)
+                if originals:
+                    text = before(UNFINISHED_PLACEHOLDER, text)
+                    text = PLACEHOLDER.sub(lambda m: originals.get(f"[{m[1] or m[3]}_{m[2] or m[4]}]", m[0]), text)
+                show(text)
+
+        try:
+            async with asyncio.timeout(backend.patience) as deadline:
+                await backend.generate(sent, answer, progress)
+        except TimeoutError:
+            raise ModelUnavailable(
+                f"{backend.spec.model} was silent for {backend.patience:g} seconds. Raise its `timeout` if it is slow."
+            ) from None
+
+    def _outgoing(self, backend: Backend, request: Request) -> Request:
+        if not (request.tools and backend.has_tools):
+            request = replace(request, tools=(), parts=without_tools(request.parts))
+        scrub = self._scrubber.scrub
+        parts = tuple(replace(part, text=scrub(part.text), calls=_map(scrub, part.calls)) for part in request.parts)
+        return fit(replace(request, parts=parts), backend.window - backend.answer_tokens)
+
+    def _incoming(self, answer: Answer) -> Answer:
+        restore = self._scrubber.restore
+        return replace(answer, text=restore(without_thoughts(answer.text)), calls=_map(restore, answer.calls))
+
+    def _record(self, agent: str, backend: Backend, sent: Request, answer: Answer) -> None:
+        usage, spec = answer.usage, backend.spec
+        usage.prompt_tokens = usage.prompt_tokens or size(sent)
+        usage.completion_tokens = usage.completion_tokens or estimate_tokens(answer.text)
+        if spec.price:
+            usage.cost = (usage.prompt_tokens * spec.price.input + usage.completion_tokens * spec.price.output) / 1e6
+        elif usage.cost is None:
+            usage.cost = backend.cost(usage)
+        self._meter.record(agent, spec.model, usage)
+
+
+def _map(change: Callable[[str], str], calls: tuple[ToolCall, ...]) -> tuple[ToolCall, ...]:
+    return tuple(replace(call, arguments=change(call.arguments)) for call in calls)

@@ -1,0 +1,47 @@
+"""What a model is sent and what it answers, whichever provider serves it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON, as the model wrote it.
+
+
+@dataclass(frozen=True)
+class Part:
+    """One message of a prompt."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str
+    calls: tuple[ToolCall, ...] = ()  # An assistant's requests; for a tool, the one that it answers.
+    reasoning: dict[str, Any] = field(default_factory=dict)  # Opaque; providers want it back with the calls.
+
+
+@dataclass(frozen=True)
+class Request:
+    parts: tuple[Part, ...]
+    tools: tuple[dict[str, Any], ...] = ()
+    schema: dict[str, Any] | None = None
+    background: bool = False
+
+
+@dataclass
+class Usage:
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float | None = None  # US dollars; None where the price is unknown.
+
+
+@dataclass
+class Answer:
+    """Filled in as it streams, so that a call cut short still has something to meter."""
+
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    reasoning: dict[str, Any] = field(default_factory=dict)
+    usage: Usage = field(default_factory=Usage)

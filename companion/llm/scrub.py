@@ -1,0 +1,59 @@
+"""Takes identifiers out of text on its way to a model, and puts contact details back on the way home."""
+
+import regex
+import sqlalchemy as sa
+
+from companion.core.db import Database, metadata
+from companion.llm.identifiers import Span, find, phone_key
+
+contacts = sa.Table(
+    "contacts",
+    metadata,
+    sa.Column("placeholder", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("value", sa.Text, nullable=False),
+)
+_PLACEHOLDER_OF = sa.select(contacts.c.placeholder).where(contacts.c.key == sa.bindparam("key"))
+_VALUE_OF = sa.select(contacts.c.value).where(contacts.c.placeholder == sa.bindparam("placeholder"))
+
+REDACTION = regex.compile(r"\[(?:SECRET|IBAN|CARD|ID)\]")
+# Models drop the brackets, or escape the underscore for Markdown.
+PLACEHOLDER = regex.compile(r"\[(PHONE|EMAIL)\\?_(\d+)\]|\b(PHONE|EMAIL)\\?_(\d+)\b")
+UNFINISHED_PLACEHOLDER = regex.compile(r"(?:\[|\b)(?:PHONE|EMAIL)\\?_\d+\Z")
+
+
+class Scrubber:
+    def __init__(self, db: Database, region: str | None) -> None:
+        self._db = db
+        self._region = region
+
+    def scrub(self, text: str) -> str:
+        kept, position = [], 0
+        for span in find(text, self._region):
+            kept += [text[position : span.start], self._stand_in(span, text[span.start : span.end])]
+            position = span.end
+        return "".join(kept) + text[position:]
+
+    def restore(self, text: str) -> str:
+        def original(found: regex.Match[str]) -> str:
+            label, number = filter(None, found.groups())
+            return self._db.value(_VALUE_OF, placeholder=f"[{label}_{number}]") or found[0]
+
+        return PLACEHOLDER.sub(original, text)
+
+    def _stand_in(self, span: Span, value: str) -> str:
+        if span.label not in ("EMAIL", "PHONE", "DIGITS"):
+            return f"[{span.label}]"
+        key = value.lower() if span.label == "EMAIL" else phone_key(value, self._region)
+        if known := self._db.value(_PLACEHOLDER_OF, key=key):
+            return str(known)
+        return value if span.label == "DIGITS" else self._enrol(span.label, key, value)
+
+    def _enrol(self, label: str, key: str, value: str) -> str:
+        with self._db.write():
+            if known := self._db.value(_PLACEHOLDER_OF, key=key):
+                return str(known)
+            number = self._db.position(label) + 1
+            self._db.advance(label, number)
+            self._db.insert(contacts, placeholder=f"[{label}_{number}]", key=key, value=value)
+            return f"[{label}_{number}]"
