@@ -2,7 +2,7 @@
 
 import os
 
-# These libraries decide at import whether to phone home, fetch prices or read a stray .env file.
+# Libraries read these at import. Most keep one from phoning home or reading a stray .env file.
 os.environ.update(
     HF_HUB_DISABLE_IMPLICIT_TOKEN="1",
     HF_HUB_DISABLE_TELEMETRY="1",
@@ -10,4 +10,5 @@ os.environ.update(
     LITELLM_MODE="PRODUCTION",
     LITELLM_OFFLINE_MODE="True",
     ORT_DISABLE_TELEMETRY="1",
+    PTB_TIMEDELTA="true",
 )

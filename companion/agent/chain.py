@@ -33,7 +33,7 @@ class Batch:
 @dataclass(frozen=True)
 class Link:
     name: str
-    read: Callable[[Batch], Awaitable[Commit]]
+    read: Callable[[Batch], Awaitable[Commit | None]]
     batch_size: int  # The most of the user's messages to read at once.
 
 
@@ -67,7 +67,7 @@ class Chain:
         return commit
 
     def _set_aside(self, link: Link, job: Job, _cause: str) -> None:
-        """A job that has failed for good keeps its messages for a retry, and the chain goes on without them."""
+        """A job that failed for good keeps its messages for a retry, and the chain goes on without them."""
         batch = self._next_batch(link, job)
         if batch.messages and "turn_end" in job.payload:
             self._ledger.checkpoint(job, {"after": batch.messages[0].id - 1, "upto": batch.messages[-1].id})
@@ -78,7 +78,9 @@ class Chain:
         if "upto" in job.payload:
             unread = self._messages.between(after, job.payload["upto"])
         else:
-            unread = _first(self._messages.between(after, self._db.position("chain"), 4 * link.batch_size), link)
+            unread = _first(
+                self._messages.between(after, self._db.position("chain"), 4 * link.batch_size), link
+            )
         return Batch(unread, next(iter(self._messages.latest(1, upto=after)), None))
 
     def _pass_on(self, link: Link, job: Job, batch: Batch) -> None:

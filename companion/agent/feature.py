@@ -1,7 +1,8 @@
 """What a feature can offer. `app.py` lists the features; nothing else needs to know of them."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 from companion.agent.chain import Link
 from companion.agent.tool import Effect, Tool
@@ -46,4 +47,11 @@ class Feature:
     layers: Sequence[Layer] = ()
     links: Sequence[Link] = ()  # Its places in the chain that follows each reply.
     jobs: Sequence[Kind] = ()
-    after_turn: Sequence[Callable[[], object]] = ()  # Run in the transaction that stores a reply.
+    # Run in the transaction that ends a turn, with the id of its last message.
+    after_turn: Sequence[Callable[[int], object]] = ()
+
+    @classmethod
+    def combined(cls, features: Sequence[Self]) -> Self:
+        return cls(
+            **{f.name: [item for each in features for item in getattr(each, f.name)] for f in fields(cls)}
+        )

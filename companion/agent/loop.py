@@ -27,7 +27,9 @@ class Loop:
 
     async def ask(self, agent: Agent[T], turn_id: int | None, /, **values: object) -> T:
         """Run an agent whose whole prompt is its file."""
-        return await self.run(agent, turn_id, await asyncio.to_thread(self._prompts.parts, agent.name, **values))
+        return await self.run(
+            agent, turn_id, await asyncio.to_thread(self._prompts.parts, agent.name, **values)
+        )
 
     async def run(
         self,
@@ -39,7 +41,7 @@ class Loop:
     ) -> T:
         """Call the model until it answers. An answer that cannot be used gets one more try."""
         steps, limits = steps or Steps(), agent.limits
-        trace = partial(asyncio.to_thread, self._traces.note, turn_id, agent.name)
+        trace = partial(self._trace, turn_id, agent.name)
         written_call = written_call_pattern(tuple(steps.toolbox.names))
         schema = agent.output.model_json_schema() if issubclass(agent.output, Output) else None
         until = time.monotonic() + limits.seconds
@@ -47,17 +49,23 @@ class Loop:
         while True:
             calls_left = limits.calls - len(steps.taken)
             may_call = calls_left > 0 and steps.rounds < limits.rounds and time.monotonic() < until
-            request = Request((*prompt, *steps.parts()), steps.offered() if may_call else (), schema, agent.background)
+            request = Request(
+                (*prompt, *steps.parts()), steps.offered() if may_call else (), schema, agent.background
+            )
             shown = show and (lambda text: show(before(written_call, text)))
             answer = await self._call(agent, turn_id, request, shown)
 
             is_written = not schema and written_call.search(answer.text)
-            calls = answer.calls or (read_written_calls(answer.text, steps.toolbox.names) if is_written else ())
+            calls = answer.calls or (
+                read_written_calls(answer.text, steps.toolbox.names) if is_written else ()
+            )
             if calls and request.tools:
                 wanted = [Step(steps.rounds, call, reasoning=answer.reasoning) for call in calls[:calls_left]]
                 await steps.take(self._db, wanted, limits)
                 for step in steps.taken[-len(wanted) :]:
-                    await trace("tool", name=step.call.name, arguments=step.call.arguments, result=step.result)
+                    await trace(
+                        "tool", name=step.call.name, arguments=step.call.arguments, result=step.result
+                    )
                 continue
             try:
                 if is_written:
@@ -71,8 +79,10 @@ class Loop:
                 prompt = (*prompt[:-1], replace(prompt[-1], text=f"{prompt[-1].text}\n\n{correction}"))
                 corrected = True
 
-    async def _call(self, agent: Agent[T], turn_id: int | None, request: Request, show: Show | None) -> Answer:
-        trace = partial(asyncio.to_thread, self._traces.note, turn_id, agent.name)
+    async def _call(
+        self, agent: Agent[T], turn_id: int | None, request: Request, show: Show | None
+    ) -> Answer:
+        trace = partial(self._trace, turn_id, agent.name)
         try:
             done = await self._model.complete(agent.name, agent.role, request, show)
         except Problem as problem:
@@ -87,6 +97,9 @@ class Loop:
             **asdict(done.answer.usage),
         )
         return done.answer
+
+    async def _trace(self, turn_id: int | None, agent: str, event: str, **detail: object) -> None:
+        await asyncio.to_thread(self._traces.note, turn_id, agent, event, **detail)
 
 
 def _read(agent: Agent[T], text: str) -> T:

@@ -25,7 +25,10 @@ class Prompts:
     def parts(self, name: str, /, **values: object) -> tuple[Part, ...]:
         # Split before filling, so that no value can start a message of its own.
         sections: list[Any] = ["system", *_ROLE.split(self._read(name))]
-        return tuple(Part(role, self._fill(text, values)) for role, text in zip(sections[::2], sections[1::2], strict=True))
+        return tuple(
+            Part(role, self._fill(text, values))
+            for role, text in zip(sections[::2], sections[1::2], strict=True)
+        )
 
     def _read(self, name: str) -> str:
         return read_text(self._resources.find(f"prompts/{name}.md"))

@@ -66,7 +66,11 @@ class Steps:
 
         def write(step: Step, call: Callable[[], object]) -> None:
             with db.write():
-                same = (s for s in self.taken if (s.call.name, s.call.arguments) == (step.call.name, step.call.arguments))
+                same = (
+                    s
+                    for s in self.taken
+                    if (s.call.name, s.call.arguments) == (step.call.name, step.call.arguments)
+                )
                 earlier = next(same, None)
                 keep(step, earlier.result if earlier else call())
 

@@ -54,7 +54,9 @@ class Tool:
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
 
-def tool(*, group: str | None = None, effect: Effect = Effect.READ) -> Callable[[Callable[..., object]], Tool]:
+def tool(
+    *, group: str | None = None, effect: Effect = Effect.READ
+) -> Callable[[Callable[..., object]], Tool]:
     return lambda function: Tool(function, group, effect)
 
 

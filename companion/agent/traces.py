@@ -44,7 +44,9 @@ class Traces:
 
     def latest(self, limit: int) -> list[Trace]:
         """Oldest first."""
-        return [Trace(*row) for row in self._db.rows(traces.select().order_by(traces.c.id.desc()).limit(limit))][::-1]
+        return [
+            Trace(*row) for row in self._db.rows(traces.select().order_by(traces.c.id.desc()).limit(limit))
+        ][::-1]
 
     def prune(self, before: datetime) -> None:
         self._db.change(traces.delete().where(traces.c.time < before))

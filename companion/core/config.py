@@ -27,7 +27,16 @@ EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 OLLAMA_URL = "http://127.0.0.1:11434"
 
 Role = Literal[
-    "driver", "reply", "memory", "mood", "introspection", "dream", "persona", "classifier", "vision", "verifier"
+    "driver",
+    "reply",
+    "memory",
+    "mood",
+    "introspection",
+    "dream",
+    "persona",
+    "classifier",
+    "vision",
+    "verifier",
 ]
 
 
@@ -51,7 +60,9 @@ def _url(*schemes: str) -> AfterValidator:
     def check(url: str) -> str:
         parts = urlsplit(url)
         if parts.scheme not in schemes or not (parts.hostname or parts.scheme == "unix") or parts.port == 0:
-            raise ValueError(f"expected an address that starts with {' or '.join(f'{s}://' for s in schemes)}")
+            raise ValueError(
+                f"expected an address that starts with {' or '.join(f'{s}://' for s in schemes)}"
+            )
         return url.rstrip("/")
 
     return AfterValidator(check)
@@ -152,11 +163,21 @@ class Models(Section):
     def of(self, role: Role) -> ModelSpec:
         return getattr(self, role) or self.default
 
+    def in_use(self) -> list[ModelSpec]:
+        """Each once, fallbacks included."""
+        roles: list[Role] = ["driver", "memory", "mood", "introspection", "dream", "persona"]
+        chosen = [*map(self.of, roles), *filter(None, [self.reply])]
+        specs = [spec for first in chosen for spec in first.with_fallbacks()]
+        return [spec for index, spec in enumerate(specs) if spec not in specs[:index]]
+
 
 class Embeddings(Section):
     provider: Literal["local", "ollama"] = "local"
     model: str | None = None
     url: HttpUrl = OLLAMA_URL
+
+    def as_model(self) -> ModelSpec:
+        return ModelSpec(model=f"{self.provider}/{self.model}", api_base=self.url)
 
 
 class Names(Section):
@@ -202,4 +223,6 @@ class Config(Section):
     dream: Dream = Dream()
     telegram: Telegram = Telegram()
     redis: Redis = Redis()
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(lambda s: str(s).lower())] = "info"
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], BeforeValidator(lambda s: str(s).lower())
+    ] = "info"

@@ -16,6 +16,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
+from companion.core.errors import Problem
 from companion.core.migrations import migrate
 
 if find_spec("pysqlite3"):
@@ -55,7 +56,7 @@ class Instant(sa.TypeDecorator[datetime]):
 
 class _Open(threading.local):
     connection: sa.Connection | None = None
-    on_commit: list[Callable[[], None]]
+    on_commit: list[Callable[[], object]]
 
 
 class Database:
@@ -72,7 +73,12 @@ class Database:
         self._open = _Open()
         # Threads queue here, since SQLite's own wait for a writer sleeps in coarse steps.
         self._writer = threading.Lock()
-        migrate(self._engine, file)
+        try:
+            migrate(self._engine, file)
+        except sa.exc.DatabaseError as error:
+            raise Problem(
+                f"{file} cannot be opened ({error.orig}). Check the disk, or restore it from a copy."
+            ) from error
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -97,7 +103,7 @@ class Database:
         for callback in self._open.on_commit:
             callback()
 
-    def after_commit(self, callback: Callable[[], None]) -> None:
+    def after_commit(self, callback: Callable[[], object]) -> None:
         """Call this inside `write()`."""
         self._open.on_commit.append(callback)
 
@@ -126,6 +132,10 @@ class Database:
     def advance(self, reader: str, position: int) -> None:
         statement = insert(cursors).values(name=reader, position=position)
         self.change(statement.on_conflict_do_update([cursors.c.name], set_={"position": position}))
+
+    def check(self) -> None:
+        if (finding := self.value(sa.text("PRAGMA quick_check(1)"))) != "ok":
+            raise Problem(f"{self._engine.url.database} is damaged ({finding}). Restore it from a copy.")
 
     def close(self) -> None:
         self._engine.dispose()

@@ -3,13 +3,16 @@
 import os
 import stat
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import platformdirs
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from companion.core.errors import Problem
 from companion.core.files import read_text, write_text
 
 OWNER = "owner"
@@ -51,6 +54,23 @@ class Home:
 
     def lock(self, name: str) -> FileLock:
         return FileLock(self.run / f"{name}.lock", thread_local=False)
+
+    @contextmanager
+    def exclusive(self, name: str, otherwise: str) -> Iterator[None]:
+        """For what only one process may do at a time."""
+        try:
+            held = self.lock(name).acquire(timeout=0.5)  # `is_held` takes the lock for an instant.
+        except Timeout:
+            raise Problem(otherwise) from None
+        with held:
+            yield
+
+    def is_held(self, name: str) -> bool:
+        try:
+            with self.lock(name).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
 
     def identity(self) -> str:
         """A random name that keeps this home's jobs apart from others' in a shared Redis."""

@@ -13,15 +13,16 @@ class Redacting(logging.Formatter):
         return redact(super().format(record))
 
 
-def start_logging(file: Path, level: str, *, echo: bool) -> None:
+def start_logging(file: Path, *, echo: bool = False) -> None:
     handlers: list[logging.Handler] = [
         RotatingFileHandler(file, maxBytes=5_000_000, backupCount=3, encoding="utf-8", delay=True)
     ]
     if echo:
         handlers.append(logging.StreamHandler(sys.stderr))
     for handler in handlers:
-        handler.setFormatter(Redacting("%(asctime)s %(levelname)s %(name)s: %(message)s", "%Y-%m-%d %H:%M:%S"))
-    # Libraries stay at WARNING whatever the level: below that they log whole conversations.
+        handler.setFormatter(
+            Redacting("%(asctime)s %(levelname)s %(name)s: %(message)s", "%Y-%m-%d %H:%M:%S")
+        )
+    # Libraries stay at WARNING whatever `log_level` says: below that they log whole conversations.
     logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
-    logging.getLogger("companion").setLevel(level.upper())
     logging.captureWarnings(True)

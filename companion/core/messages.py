@@ -71,7 +71,13 @@ class Messages:
             if source_id and self._db.value(_BY_SOURCE, channel=channel, source_id=source_id):
                 return None
             return self._db.insert(
-                messages, time=time, origin=origin, channel=channel, text=text, source_id=source_id, turn_id=turn_id
+                messages,
+                time=time,
+                origin=origin,
+                channel=channel,
+                text=text,
+                source_id=source_id,
+                turn_id=turn_id,
             )
 
     def get(self, ids: Sequence[int]) -> list[Message]:

@@ -35,9 +35,11 @@ _PATTERNS = [
         r"(?i)\bbearer (?P<value>[\w.~+/=-]{16,})",
         r"(?i)pass ?phrase(?: is:?|\s?[:=]) *(?P<value>[^\n.]{1,200})",
         rf"""(?i){_LABEL}{_OWNER}["'*]{{0,2}}(?: is)? ?[:=：]\*{{0,2}}\s{{0,4}}{_VALUE}""",
-        rf"(?i){_LABEL}{_OWNER}(?:['’]s| is| was| est| ist| es| هي|是)(?: now)? ?{_NOT_A_VALUE}(?<![a-z]){_VALUE}",
+        rf"(?i){_LABEL}{_OWNER}(?:['’]s| is| was| est| ist| es| هي|是)"
+        rf"(?: now)? ?{_NOT_A_VALUE}(?<![a-z]){_VALUE}",
         rf"(?i){_LABEL} (?:to )?(?=\S{{0,40}}\d)(?=\S{{0,40}}[a-z])(?=\S{{6}}){_VALUE}",
-        rf"(?i)\b(?:pin|cvv|cvc|security code)(?: code| number)?{_OWNER}(?: is|:| =)? ?(?P<value>\d{{3,8}})\b",
+        rf"(?i)\b(?:pin|cvv|cvc|security code)(?: code| number)?{_OWNER}(?: is|:| =)? ?"
+        r"(?P<value>\d{{3,8}})\b",
     )
 ]
 
@@ -70,7 +72,9 @@ def read_secrets(file: Path) -> dict[str, str]:
     try:
         return dict(json.loads(read_text(file))) if file.exists() else {}
     except (ValueError, TypeError):
-        raise Problem(f"{file} is not a JSON object. Mend it, or delete it and run `companion setup`.") from None
+        raise Problem(
+            f"{file} is not a JSON object. Mend it, or delete it and run `companion setup`."
+        ) from None
 
 
 def store_secret(file: Path, name: str, value: str) -> str:

@@ -80,7 +80,7 @@ class Ledger:
         self._db = db
         self._clock = clock
         self._presence = presence
-        self.on_change: Callable[[], None] = lambda: None
+        self.on_change: Callable[[], object] = lambda: None
 
     def add(
         self, kind: str, name: object, payload: dict[str, Any] | None = None, due: datetime | None = None
@@ -103,7 +103,7 @@ class Ledger:
             job = next((job for job in self.outlook([kind]).ready if job.key == key), None)
             if job is None:
                 return None
-            changes = {
+            changes: dict[str, Any] = {
                 "claims": job.claims + 1,
                 # Its last holder died. That counts, or a job that kills its process would never stop.
                 "failures": job.failures + bool(job.holder),
@@ -121,7 +121,9 @@ class Ledger:
         self._update(job, state="done", payload={}, error=None, **_UNHELD)
 
     def postpone(self, job: Job, wait: timedelta, cause: str, *, failed: bool) -> None:
-        self._update(job, retry_at=self._clock() + wait, error=cause, failures=job.failures + failed, **_UNHELD)
+        self._update(
+            job, retry_at=self._clock() + wait, error=cause, failures=job.failures + failed, **_UNHELD
+        )
 
     def fail(self, job: Job, cause: str) -> None:
         self._update(job, state="failed", error=cause, **_UNHELD)
@@ -133,7 +135,9 @@ class Ledger:
 
     def hurry(self, kinds: Collection[str]) -> None:
         """End the wait of jobs that were postponed."""
-        waiting = jobs.update().where(jobs.c.state == "open", jobs.c.kind.in_(kinds), jobs.c.retry_at.is_not(None))
+        waiting = jobs.update().where(
+            jobs.c.state == "open", jobs.c.kind.in_(kinds), jobs.c.retry_at.is_not(None)
+        )
         self._change(waiting.values(retry_at=None))
 
     def retry_failed(self) -> int:
@@ -142,7 +146,9 @@ class Ledger:
         )
 
     def cancel_upcoming(self, kind: str, *, keep: datetime) -> None:
-        upcoming = jobs.delete().where(jobs.c.state == "open", jobs.c.kind == kind, jobs.c.due_at > self._clock())
+        upcoming = jobs.delete().where(
+            jobs.c.state == "open", jobs.c.kind == kind, jobs.c.due_at > self._clock()
+        )
         self._db.change(upcoming.where(jobs.c.due_at != keep))
 
     def get(self, key: str) -> Job | None:
@@ -157,7 +163,9 @@ class Ledger:
         self._db.change(jobs.delete().where(jobs.c.state == "done", jobs.c.due_at < before))
 
     def _is_held(self, job: Job, now: datetime) -> bool:
-        return bool(job.holder and job.lease_until and job.lease_until > now and self._presence.is_alive(job.holder))
+        return bool(
+            job.holder and job.lease_until and job.lease_until > now and self._presence.is_alive(job.holder)
+        )
 
     def _update(self, job: Job, **values: object) -> None:
         if not self._db.change(_UPDATE_CLAIMED, job=job.id, claim=job.claims, **values):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 
 from companion.jobs.kind import Kind
@@ -9,21 +10,26 @@ from companion.jobs.ledger import Job, Ledger
 
 PREFIX = "deliver/"
 
-# Splits a text into the sends that a channel needs for it.
-Sends = Callable[[str], Sequence[Callable[[], Awaitable[None]]]]
+Send = Callable[[], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str  # Markdown.
+    is_notice: bool = False  # Plain text from the program, about something that did not work.
 
 
 class Outbox:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
 
-    def put(self, channel: str, name: str, text: str) -> None:
+    def put(self, channel: str, name: str, said: Said) -> None:
         """A name is delivered once, however often it is put."""
-        self._ledger.add(PREFIX + channel, name, {"text": text, "sent": 0})
+        self._ledger.add(PREFIX + channel, name, {"said": asdict(said), "sent": 0})
 
-    def kind(self, channel: str, sends: Sends) -> Kind:
+    def kind(self, channel: str, sends: Callable[[Said], Sequence[Send]]) -> Kind:
         async def deliver(job: Job) -> None:
-            parts = sends(job.payload["text"])
+            parts = sends(Said(**job.payload["said"]))
             for number in range(job.payload["sent"], len(parts)):
                 await parts[number]()
                 await asyncio.to_thread(self._ledger.checkpoint, job, job.payload | {"sent": number + 1})

@@ -3,8 +3,6 @@
 import uuid
 from pathlib import Path
 
-from filelock import Timeout
-
 from companion.core.home import Home
 
 
@@ -18,15 +16,9 @@ class Presence:
         self._lock.acquire()
 
     def is_alive(self, name: str) -> bool:
-        if name == self.name:
+        if name == self.name or self._home.is_held(name):
             return True
-        lock = self._home.lock(name)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            return True
-        lock.release()
-        Path(lock.lock_file).unlink(missing_ok=True)
+        Path(self._home.lock(name).lock_file).unlink(missing_ok=True)
         return False
 
     def close(self) -> None:

@@ -22,7 +22,18 @@ async def private_redis(program: str) -> AsyncIterator[str]:
     """Yields its URL."""
     folder = tempfile.mkdtemp(prefix="companion-")  # Not in the home: a socket's path must be short.
     socket = Path(folder) / "redis.sock"
-    options = ["--port", "0", "--unixsocket", str(socket), "--unixsocketperm", "600", "--save", "", "--dir", folder]
+    options = [
+        "--port",
+        "0",
+        "--unixsocket",
+        str(socket),
+        "--unixsocketperm",
+        "600",
+        "--save",
+        "",
+        "--dir",
+        folder,
+    ]
     guardian = await asyncio.create_subprocess_exec(
         *("sh", "-c", _GUARDIAN, "sh", folder, program, *options),
         stdin=asyncio.subprocess.PIPE,

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from zoneinfo import ZoneInfo
 
@@ -23,11 +23,11 @@ Offer = Callable[[Job], Awaitable[bool]]  # Hands a job to the queue; False if t
 
 class Scheduler:
     def __init__(
-        self, db: Database, ledger: Ledger, kinds: Iterable[Kind], clock: Clock, zone: ZoneInfo, offer: Offer | None
+        self, db: Database, ledger: Ledger, clock: Clock, zone: ZoneInfo, offer: Offer | None = None
     ) -> None:
         self._db = db
         self._ledger = ledger
-        self._kinds = {kind.name: kind for kind in kinds}
+        self._kinds: dict[str, Kind] = {}
         self._clock = clock
         self._zone = zone
         self._offer = offer
@@ -35,15 +35,19 @@ class Scheduler:
         self._working: dict[str, asyncio.Task[None]] = {}
         self._offering: asyncio.Task[None] | None = None
 
+    async def take_on(self, kinds: Sequence[Kind]) -> None:
+        # Whatever postponed a job may have been put right since the last start.
+        await asyncio.to_thread(self._ledger.hurry, [kind.name for kind in kinds])
+        for kind in kinds:
+            await self._plan(kind)
+        self._kinds = self._kinds | {kind.name: kind for kind in kinds}
+        self._wake.set()
+
     async def run(self, *, drain: bool = False) -> None:
         """Run for good or, to drain, until each job that is owed now has had a try."""
         loop = asyncio.get_running_loop()
-        self._ledger.on_change = lambda: loop.call_soon_threadsafe(self._wake.set) and None
+        self._ledger.on_change = lambda: loop.call_soon_threadsafe(self._wake.set)
         try:
-            # Whatever postponed a job may have been put right since the last start.
-            await asyncio.to_thread(self._ledger.hurry, self._kinds)
-            for kind in self._kinds.values():
-                await self._plan(kind)
             while True:
                 self._wake.clear()
                 idle = not self._working

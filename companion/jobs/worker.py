@@ -27,7 +27,7 @@ async def work(db: Database, ledger: Ledger, kind: Kind, key: str) -> None:
                 commit()
 
     def stumble(error: Exception) -> None:
-        cause = _cause(error)
+        cause = explain(key, error)
         backoff = timedelta(seconds=min(5 * 3 ** min(job.claims, 6), 1800))
         with db.write():
             if isinstance(error, NotNow):
@@ -45,8 +45,7 @@ async def work(db: Database, ledger: Ledger, kind: Kind, key: str) -> None:
             log.debug("%s done", key)
         except ClaimLost:
             raise
-        except Exception as error:
-            log.warning("%s: %s", key, _cause(error), exc_info=not isinstance(error, Problem))
+        except Exception as error:  # noqa: BLE001
             await asyncio.to_thread(stumble, error)
     except ClaimLost:
         log.warning("%s outlasted its lease and was taken over", key)
@@ -59,7 +58,10 @@ async def _run(kind: Kind, job: Job) -> Commit | None:
         return await kind.run(job)
 
 
-def _cause(error: Exception) -> str:
+def explain(key: str, error: Exception) -> str:
+    """Log why a job failed, and return the cause in words fit for its user."""
     if isinstance(error, Problem):
+        log.warning("%s: %s", key, error)
         return redact(str(error))
+    log.error("%s failed", key, exc_info=error)
     return f"an unexpected {type(error).__name__}. See `companion logs`."

@@ -35,7 +35,9 @@ class Embedder(ABC):
         import numpy as np
 
         vectors = np.asarray(self._embed(texts, purpose), dtype=np.float32)
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9), dtype=np.float32)
+        return np.asarray(
+            vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9), dtype=np.float32
+        )
 
     @abstractmethod
     def _embed(self, texts: Sequence[str], purpose: Purpose) -> Any: ...
@@ -58,7 +60,13 @@ def _load(name: str) -> Any:
     # One thread: a query is too small to share out, and idle ONNX threads spin.
     if name != DEFAULT_LOCAL:
         return TextEmbedding(name, cache_dir=str(model_cache() / "embeddings"), threads=1)
-    files = ["config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", _DEFAULT_FILE]
+    files = [
+        "config.json",
+        "tokenizer.json",
+        "tokenizer_config.json",
+        "special_tokens_map.json",
+        _DEFAULT_FILE,
+    ]
     folder = download(name, files, proof=_DEFAULT_FILE)
     TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), 384, _DEFAULT_FILE)
     return TextEmbedding(name, cache_dir=str(folder), specific_model_path=str(folder), threads=1)
@@ -75,7 +83,9 @@ class _InProcess(Embedder):
         except Problem as problem:
             raise ModelUnavailable(str(problem)) from problem
         except ValueError as error:
-            raise ModelUnavailable(f"fastembed could not load {self.name}. Check `embeddings.model`.") from error
+            raise ModelUnavailable(
+                f"fastembed could not load {self.name}. Check `embeddings.model`."
+            ) from error
         return list((model.query_embed if purpose == "query" else model.passage_embed)(list(texts)))
 
 

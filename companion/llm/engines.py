@@ -7,7 +7,7 @@ from companion.core.config import EMBEDDED_MODEL, OLLAMA_URL, ModelSpec, is_loop
 from companion.llm.backends import Backend
 from companion.llm.backends.embedded import Embedded
 from companion.llm.backends.hosted import Hosted
-from companion.llm.backends.ollama import Ollama
+from companion.llm.backends.ollama import Ollama, installed_models
 
 
 class Engines:
@@ -44,3 +44,8 @@ def label(spec: ModelSpec) -> str:
     if spec.model == EMBEDDED_MODEL:
         return f"{Path(spec.name).name} (embedded, a modest starter)"
     return spec.model
+
+
+def ollama_models(url: str) -> list[str]:
+    """The chat models that an Ollama has."""
+    return [name for name in installed_models(url) if "embed" not in name]

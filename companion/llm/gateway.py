@@ -14,7 +14,7 @@ from companion.llm.errors import ModelRefused, ModelUnavailable, PromptTooLong
 from companion.llm.fit import estimate_tokens, fit, size, without_tools
 from companion.llm.meter import Meter
 from companion.llm.prompt import Answer, Part, Request, ToolCall
-from companion.llm.scrub import PLACEHOLDER, UNFINISHED_PLACEHOLDER, Scrubber
+from companion.llm.scrub import PLACEHOLDER, UNFINISHED_PLACEHOLDER, Scrubber, canonical
 from companion.llm.streaming import before, has_closed_thought, has_unopened_thought, without_thoughts
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,9 @@ class Model:
     def window(self, role: Role) -> int:
         return self._engines.backend(self._models.of(role)).window
 
-    async def complete(self, agent: str, role: Role, request: Request, show: Show | None = None) -> Completion:
+    async def complete(
+        self, agent: str, role: Role, request: Request, show: Show | None = None
+    ) -> Completion:
         """Ask the role's model, then each of its fallbacks. If all fail, the first failure is raised."""
         failures: list[Problem] = []
         for spec in self._models.of(role).with_fallbacks():
@@ -55,6 +57,10 @@ class Model:
                 if show:
                     show("")
         raise failures[0]
+
+    async def probe(self, spec: ModelSpec, text: str) -> Completion:
+        """One request to one model, with no fallback to hide a fault."""
+        return await self._complete("doctor", spec, Request((Part("user", text),)), None)
 
     async def warm(self, role: Role, start: tuple[Part, ...]) -> None:
         """Load a model ahead of a turn; one in this process also reads the prompt's start."""
@@ -98,7 +104,9 @@ class Model:
         loop = asyncio.get_running_loop()
         originals: dict[str, str] = {}
         if show and (found := {m[0] for part in sent.parts for m in PLACEHOLDER.finditer(part.text)}):
-            originals = await asyncio.to_thread(lambda: {name: self._scrubber.restore(name) for name in found})
+            originals = await asyncio.to_thread(
+                lambda: {name: self._scrubber.restore(name) for name in found}
+            )
 
         def progress() -> None:
             deadline.reschedule(loop.time() + backend.patience)
@@ -106,7 +114,7 @@ class Model:
                 text = without_thoughts(answer.text, finished=False)
                 if originals:
                     text = before(UNFINISHED_PLACEHOLDER, text)
-                    text = PLACEHOLDER.sub(lambda m: originals.get(f"[{m[1] or m[3]}_{m[2] or m[4]}]", m[0]), text)
+                    text = PLACEHOLDER.sub(lambda found: originals.get(canonical(found), found[0]), text)
                 show(text)
 
         try:
@@ -121,7 +129,9 @@ class Model:
         if not (request.tools and backend.has_tools):
             request = replace(request, tools=(), parts=without_tools(request.parts))
         scrub = self._scrubber.scrub
-        parts = tuple(replace(part, text=scrub(part.text), calls=_map(scrub, part.calls)) for part in request.parts)
+        parts = tuple(
+            replace(part, text=scrub(part.text), calls=_map(scrub, part.calls)) for part in request.parts
+        )
         return fit(replace(request, parts=parts), backend.window - backend.answer_tokens)
 
     def _incoming(self, answer: Answer) -> Answer:
@@ -133,7 +143,9 @@ class Model:
         usage.prompt_tokens = usage.prompt_tokens or size(sent)
         usage.completion_tokens = usage.completion_tokens or estimate_tokens(answer.text)
         if spec.price:
-            usage.cost = (usage.prompt_tokens * spec.price.input + usage.completion_tokens * spec.price.output) / 1e6
+            usage.cost = (
+                usage.prompt_tokens * spec.price.input + usage.completion_tokens * spec.price.output
+            ) / 1e6
         elif usage.cost is None:
             usage.cost = backend.cost(usage)
         self._meter.record(agent, spec.model, usage)

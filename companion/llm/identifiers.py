@@ -33,6 +33,10 @@ def _is_card(number: str) -> bool:
     return 13 <= len(number) <= 19 and number[0] in "23456" and bool(luhn.is_valid(number))
 
 
+def _is_date(text: str) -> bool:
+    return bool(_DATE.match(text))
+
+
 _GAP = r"[ \u00a0\u202f.-]"
 _DOCUMENT = (
     r"ssn|social security|national (?:insurance|id)|passport|driv(?:er['’]?s|ing) licen[cs]e|tax id|nhs"
@@ -57,18 +61,24 @@ _HARD: list[tuple[Label, re.Pattern[str], Callable[[str], bool]]] = [
     ("ID", re.compile(r"(?<!\d)(?P<value>784-?\d{4}-?\d{7}-?\d)(?!\d)"), bool),  # UAE
     (
         "ID",
-        re.compile(rf"(?i)\b(?:{_DOCUMENT})(?: number| no\.?)?(?: is)?[ :#]{{1,3}}(?P<value>[A-Z]{{0,5}}\d(?:[ -]?\d){{5,17}}\w{{0,6}})"),
-        lambda text: not _DATE.match(text),
+        re.compile(
+            rf"(?i)\b(?:{_DOCUMENT})(?: number| no\.?)?(?: is)?[ :#]{{1,3}}"
+            rf"(?P<value>[A-Z]{{0,5}}\d(?:[ -]?\d){{5,17}}\w{{0,6}})"
+        ),
+        lambda text: not _is_date(text),
     ),
 ]
 
 _EMAIL = re.compile(r"(?<![A-Za-z\dÀ-ž_.+%-])[A-Za-z\dÀ-ž_.+%'-]{1,64}@(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}")
 _DATE = re.compile(
-    r"(?<![\d+])(?<!\d[./-])(?:(?:19|20)\d\d([./-])\d\d?\1\d\d?|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)?\d\d)(?![./-]?\d)"
+    r"(?<![\d+])(?<!\d[./-])(?:(?:19|20)\d\d([./-])\d\d?\1\d\d?"
+    r"|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)?\d\d)(?![./-]?\d)"
     r"|(?<!\d)\d\d?:\d\d(?::\d\d)?(?!\d)"
 )
 _NUMBER = re.compile(rf"(?<![\dA-Za-z_+])(?<!\d[.,])\+?\(?\d(?:\)?(?:{_GAP}| ?[–/] ?)?\(?\d){{6,40}}(?!\d)")
-_PHONE_WORDS = re.compile(r"(?i)\b(?:phone|tel|mobile|cell|call|ring|text|whatsapp|number|fax|reach)\b[^\d\n]{0,24}$")
+_PHONE_WORDS = re.compile(
+    r"(?i)\b(?:phone|tel|mobile|cell|call|ring|text|whatsapp|number|fax|reach)\b[^\d\n]{0,24}$"
+)
 _OTHER_WORDS = re.compile(
     r"(?i)(?:[$€£¥]|\b(?:isbn(?:-1[03])?|version|build|order|invoice|tracking|serial)(?: number)?(?: is)?:?)[ #]{0,2}$"
 )
@@ -170,12 +180,14 @@ def phone_key(number: str, region: str | None) -> str:
 @cache
 def region_of(zone: str) -> str | None:
     """The country of a time zone."""
-    rows = (line.split("\t") for line in (files("tzdata.zoneinfo") / "zone.tab").read_text("utf-8").splitlines())
+    rows = (
+        line.split("\t") for line in (files("tzdata.zoneinfo") / "zone.tab").read_text("utf-8").splitlines()
+    )
     return next((row[0] for row in rows if row[2:3] == [zone]), None)
 
 
 def cut_point(text: str, near: int) -> int:
-    """Where to cut a text, at or before `near`, so that the scrubber still recognises what is in each half."""
+    """Where to cut a text, at or before `near`, so that the scrubber still knows what each half holds."""
     near = max(text.rfind(" ", near // 2, near), text.rfind("\n", near // 2, near)) + 1 or near
     for span in reversed(find(text, None)):
         if span.lead < near < span.end:

@@ -22,6 +22,11 @@ PLACEHOLDER = regex.compile(r"\[(PHONE|EMAIL)\\?_(\d+)\]|\b(PHONE|EMAIL)\\?_(\d+
 UNFINISHED_PLACEHOLDER = regex.compile(r"(?:\[|\b)(?:PHONE|EMAIL)\\?_\d+\Z")
 
 
+def canonical(placeholder: regex.Match[str]) -> str:
+    label, number = filter(None, placeholder.groups())
+    return f"[{label}_{number}]"
+
+
 class Scrubber:
     def __init__(self, db: Database, region: str | None) -> None:
         self._db = db
@@ -36,8 +41,7 @@ class Scrubber:
 
     def restore(self, text: str) -> str:
         def original(found: regex.Match[str]) -> str:
-            label, number = filter(None, found.groups())
-            return self._db.value(_VALUE_OF, placeholder=f"[{label}_{number}]") or found[0]
+            return self._db.value(_VALUE_OF, placeholder=canonical(found)) or found[0]
 
         return PLACEHOLDER.sub(original, text)
 

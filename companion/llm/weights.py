@@ -59,7 +59,10 @@ def check_machine(name: str) -> None:
         memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     model_cache().mkdir(parents=True, exist_ok=True)
     disk = shutil.disk_usage(model_cache()).free
-    for what, has, needs in (("memory", memory, DEFAULT_MEMORY_BYTES), ("free disk", disk, DEFAULT_DISK_BYTES)):
+    for what, has, needs in (
+        ("memory", memory, DEFAULT_MEMORY_BYTES),
+        ("free disk", disk, DEFAULT_DISK_BYTES),
+    ):
         if has < needs:
             raise Problem(
                 f"Setting up the embedded model takes {needs / GB:g} GB of {what}, "
@@ -79,7 +82,11 @@ def ensure_converted(name: str, stage: Stage = nullcontext) -> Path:
             return target
         source = Path(name).expanduser()
         if not source.is_dir():
-            source = download(name, ["config.json", "tokenizer.json", "*_config.json", "*.safetensors*"], proof="model.safetensors")
+            source = download(
+                name,
+                ["config.json", "tokenizer.json", "*_config.json", "*.safetensors*"],
+                proof="model.safetensors",
+            )
         draft = Path(f"{target}.partial")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
@@ -93,8 +100,12 @@ def ensure_converted(name: str, stage: Stage = nullcontext) -> Path:
                 check=False,
             )
         if child.returncode:
-            cause = child.stderr.strip().rpartition("\n")[2] or "it was killed, most likely for lack of memory"
-            raise Problem(f"{name} could not be converted ({cause}). Run `companion setup` to choose another.")
+            cause = (
+                child.stderr.strip().rpartition("\n")[2] or "it was killed, most likely for lack of memory"
+            )
+            raise Problem(
+                f"{name} could not be converted ({cause}). Run `companion setup` to choose another."
+            )
         return draft.rename(target)
 
 

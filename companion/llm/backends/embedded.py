@@ -63,7 +63,9 @@ class Embedded(Backend):
 
     async def generate(self, request: Request, answer: Answer, progress: Progress) -> None:
         while True:
-            while request.background and await asyncio.to_thread(self._seconds_since_turn) < self._quiet_seconds:
+            while (
+                request.background and await asyncio.to_thread(self._seconds_since_turn) < self._quiet_seconds
+            ):
                 progress()
                 await asyncio.sleep(_TICK_SECONDS)
             if await self._run(request, answer, progress, self.answer_tokens):
@@ -82,7 +84,9 @@ class Embedded(Backend):
                 progress()
 
         def must_stop() -> bool:
-            return abandoned.is_set() or (request.background and self._seconds_since_turn() < time.time() - started)
+            return abandoned.is_set() or (
+                request.background and self._seconds_since_turn() < time.time() - started
+            )
 
         task: Future[Usage | None] = _ENGINE.submit(
             self._write, request, max_tokens, lambda text: loop.call_soon_threadsafe(add, text), must_stop
@@ -107,10 +111,16 @@ class Embedded(Backend):
 
         settings: dict[str, Any] = {"temperature": 0.3, "top_p": 0.9}
         if request.schema:
-            settings = {"temperature": 0.0, "grammar_type": "json_schema", "grammar": json.dumps(request.schema | _COMPACT)}
+            settings = {
+                "temperature": 0.0,
+                "grammar_type": "json_schema",
+                "grammar": json.dumps(request.schema | _COMPACT),
+            }
         messages = [{"role": str(part.role), "content": part.text} for part in request.parts]
         try:
-            asked = ChatCompletionRequest(messages, "default", stream=True, max_tokens=max_tokens, **settings | self.spec.options)
+            asked = ChatCompletionRequest(
+                messages, "default", stream=True, max_tokens=max_tokens, **settings | self.spec.options
+            )
             # Leaving this loop drops the stream, which stops the engine.
             for chunk in () if must_stop() else _runner(self.spec.name).send_chat_completion_request(asked):
                 if must_stop():

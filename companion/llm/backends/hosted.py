@@ -98,7 +98,9 @@ class Hosted(Backend):
             arguments["api_key"] = spec.api_key.get_secret_value()
         if spec.model.startswith("openrouter/"):
             body = arguments.get("extra_body", {})
-            arguments["extra_body"] = body | {"provider": {"data_collection": "deny"} | body.get("provider", {})}
+            arguments["extra_body"] = body | {
+                "provider": {"data_collection": "deny"} | body.get("provider", {})
+            }
         if request.tools:
             arguments["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
         if request.schema:
@@ -109,12 +111,16 @@ class Hosted(Backend):
     def _explain(self, error: Exception) -> Problem:
         litellm, model = _litellm(), self.spec.model
         log.debug("%s failed", model, exc_info=error)
-        said = re.sub(r"^(?:[\w.]+(?:Error|Exception)(?::| -) )+", "", redact(str(error)).split("\n")[0])[:200]
+        said = re.sub(r"^(?:[\w.]+(?:Error|Exception)(?::| -) )+", "", redact(str(error)).split("\n")[0])[
+            :200
+        ]
         status = getattr(error, "status_code", None)
         if isinstance(error, litellm.ContextWindowExceededError):
             return PromptTooLong(f"the message is too long for {model}. Set its `context` in the config.")
         if "LLM Provider NOT provided" in str(error):
-            return ModelUnavailable(f"`{model}` names no provider. Write it as provider/model, such as openai/{model}.")
+            return ModelUnavailable(
+                f"`{model}` names no provider. Write it as provider/model, such as openai/{model}."
+            )
         if status == 401 or re.search(r"api[_ ]key|credentials", said, re.IGNORECASE):
             return ModelUnavailable(f"the API key for {model} is missing or wrong. Run `companion setup`.")
         if status == 402:
@@ -123,7 +129,9 @@ class Hosted(Backend):
             return ModelUnavailable(f"{model} was not found ({said}). Check its `model` and `api_base`.")
         if status in (400, 403, 413, 422):
             return ModelRefused(f"{model} refused the request ({said}).")
-        return ModelUnavailable(f"{model} is not answering ({said}). `companion doctor` checks the connection.")
+        return ModelUnavailable(
+            f"{model} is not answering ({said}). `companion doctor` checks the connection."
+        )
 
 
 def _message(part: Part) -> dict[str, Any]:
@@ -142,7 +150,9 @@ def _message(part: Part) -> dict[str, Any]:
 def _absorb(chunk: Any, answer: Answer, progress: Progress) -> None:
     if usage := getattr(chunk, "usage", None):
         cached = getattr(usage.prompt_tokens_details, "cached_tokens", None)
-        answer.usage = Usage(usage.prompt_tokens, cached or 0, usage.completion_tokens, getattr(usage, "cost", None))
+        answer.usage = Usage(
+            usage.prompt_tokens, cached or 0, usage.completion_tokens, getattr(usage, "cost", None)
+        )
     for choice in chunk.choices:
         delta = choice.delta
         answer.text += delta.content or ""
@@ -153,7 +163,8 @@ def _absorb(chunk: Any, answer: Answer, progress: Progress) -> None:
 def _collect_calls(chunks: list[Any], answer: Answer) -> None:
     message = _litellm().stream_chunk_builder(chunks).choices[0].message
     answer.calls = tuple(
-        ToolCall(call.id, call.function.name or "", call.function.arguments or "{}") for call in message.tool_calls or ()
+        ToolCall(call.id, call.function.name or "", call.function.arguments or "{}")
+        for call in message.tool_calls or ()
     )
     extras = getattr(message, "provider_specific_fields", None) or {}
     found = {name: getattr(message, name, None) or extras.get(name) for name in _REASONING_FIELDS}

@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 
 def client_options(url: str, key: str | None = None) -> dict[str, Any]:
     # Given no header, the client would send whichever key lies in the environment.
-    return {"host": url, "headers": {"authorization": f"Bearer {key or 'none'}"}, "trust_env": not is_loopback(url)}
+    return {
+        "host": url,
+        "headers": {"authorization": f"Bearer {key or 'none'}"},
+        "trust_env": not is_loopback(url),
+    }
 
 
 @contextmanager
@@ -85,7 +89,9 @@ class Ollama(Backend):
     def _connect(self) -> "ollama.AsyncClient":
         import ollama
 
-        options = client_options(self._url, self.spec.api_key.get_secret_value() if self.spec.api_key else None)
+        options = client_options(
+            self._url, self.spec.api_key.get_secret_value() if self.spec.api_key else None
+        )
         with explained(self._url, self.spec.name):
             about = ollama.Client(timeout=10, **options).show(self.spec.name)
         self.has_tools &= "tools" in (about.capabilities or ())
@@ -98,5 +104,7 @@ def _message(part: Part) -> dict[str, Any]:
     message: dict[str, Any] = {"role": part.role, "content": part.text}
     if part.role == "tool":
         return message | {"tool_name": part.calls[0].name}
-    calls = [{"function": {"name": call.name, "arguments": json.loads(call.arguments)}} for call in part.calls]
+    calls = [
+        {"function": {"name": call.name, "arguments": json.loads(call.arguments)}} for call in part.calls
+    ]
     return message | {"tool_calls": calls or None}

@@ -1,0 +1,1 @@
+"""The ways in and out: transport and rendering, with no feature logic."""

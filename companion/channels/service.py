@@ -1,0 +1,77 @@
+"""Keeps everyone's jobs running in this process, with the queue between them."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+from companion.app import App, Person
+from companion.chat.channel import Channel
+from companion.jobs.queue import Queue
+from companion.jobs.scheduler import Scheduler
+
+NEWCOMER_SECONDS = 5
+
+
+class Service:
+    def __init__(self, app: App, queue: Queue, group: asyncio.TaskGroup, *, drain: bool) -> None:
+        self._app = app
+        self._queue = queue
+        self._group = group
+        self._drain = drain
+        self._tasks: list[asyncio.Task[None]] = []
+        self._schedulers: dict[str, Scheduler] = {}
+        self._opening = asyncio.Lock()
+
+    async def scheduler(self, name: str) -> Scheduler:
+        """A person's scheduler, which has their background work. Unless draining, it is running."""
+        async with self._opening:
+            if name not in self._schedulers:
+                person = await asyncio.to_thread(self._app.person, name)
+                scheduler = self._app.scheduler(person, partial(self._queue.offer, name))
+                await scheduler.take_on(person.background)
+                self._schedulers[name] = scheduler
+                if not self._drain:
+                    self.spawn(scheduler.run())
+        return self._schedulers[name]
+
+    async def attend(self, name: str, channel: Channel) -> Person:
+        """Answer a person on a channel from now on."""
+        scheduler = await self.scheduler(name)
+        person = self._app.person(name)
+        await scheduler.take_on(person.kinds_for(channel))
+        return person
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """It ends with the service, and the service ends if it fails."""
+        self._tasks.append(self._group.create_task(work))
+
+    async def perform(self, name: str, kind: str, key: str) -> None:
+        if name in await asyncio.to_thread(self._app.names):  # What comes from Redis names no new folder.
+            await (await self.scheduler(name)).start(kind, key)
+
+    async def watch_for_newcomers(self) -> None:
+        while True:
+            for name in await asyncio.to_thread(self._app.names):
+                await self.scheduler(name)
+            await asyncio.sleep(NEWCOMER_SECONDS)
+
+    def cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+
+@asynccontextmanager
+async def serving(app: App, *, drain: bool = False) -> AsyncIterator[Service]:
+    queue = Queue(app.config.redis.url, await asyncio.to_thread(app.home.identity))
+    try:
+        async with asyncio.TaskGroup() as group:
+            service = Service(app, queue, group, drain=drain)
+            service.spawn(queue.serve(service.perform, eager=drain))
+            if not drain:
+                service.spawn(service.watch_for_newcomers())
+            yield service
+            service.cancel()
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None

@@ -1,0 +1,119 @@
+"""The chat in a terminal."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, nullcontext
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.application import in_terminal
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.history import InMemoryHistory
+from rich.console import Console
+from rich.text import Text
+
+from companion.app import App, Person
+from companion.channels.screen import live_draft, markdown, printable
+from companion.channels.service import Service
+from companion.chat.channel import Arrival
+from companion.core.home import OWNER
+from companion.core.messages import Message, Origin
+from companion.jobs.outbox import Said, Send
+from companion.llm.gateway import Show
+from companion.llm.identifiers import clip
+
+HISTORY = 500
+RECAP = 4
+RECAP_CHARS = 200
+SETTLE_SECONDS = 0.02
+
+
+class SlashCompleter(Completer):
+    def __init__(self, menu: dict[str, str]) -> None:
+        self._menu = menu
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterable[Completion]:
+        typed = document.text_before_cursor
+        for name, about in self._menu.items():
+            if typed and f"/{name}".startswith(typed.lower()):
+                yield Completion(f"/{name}", -len(typed), display_meta=about)
+
+
+class Terminal:
+    name = "terminal"
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._console = Console(highlight=False)
+        self._session: PromptSession[str] | None = None
+
+    @asynccontextmanager
+    async def draft(self, turn_id: int) -> AsyncIterator[Show]:
+        # A reply that comes late, with the prompt open, appears whole instead of over the user's typing.
+        is_free = self._console.is_terminal and not (self._session and self._session.app.is_running)
+        async with live_draft(self._console) if is_free else nullcontext(lambda _: None) as show:
+            yield show
+
+    def sends(self, said: Said) -> list[Send]:
+        async def write() -> None:
+            async with in_terminal():
+                self._console.print(
+                    Text(printable(said.text), "yellow") if said.is_notice else markdown(said.text)
+                )
+                self._console.print()
+
+        return [write]
+
+    async def run(self, service: Service) -> None:
+        person = await asyncio.to_thread(self._app.person)
+        past = await asyncio.to_thread(person.messages.latest, HISTORY)
+        if sys.stdin.isatty():
+            self._recap(past[-RECAP:])
+            typed = [m.text for m in past if m.origin == Origin.USER and m.channel == self.name]
+            menu = person.commands.menu() | {"quit": self._app.texts("help_quit")}
+            self._session = PromptSession(history=InMemoryHistory(typed), completer=SlashCompleter(menu))
+        await service.attend(OWNER, self)
+        service.spawn(person.warm())
+        await self._wait_for_replies(person)
+        while (line := await self._read()) not in ("/quit", "/exit", None):
+            if line:
+                await person.conversation.receive(self.name, [Arrival(line, self._app.clock())])
+                await self._wait_for_replies(person)
+
+    async def _read(self) -> str | None:
+        """None at the end of the input."""
+        if self._session is None:
+            line = await asyncio.to_thread(sys.stdin.readline)
+            return line.strip() if line else None
+        try:
+            return (await self._session.prompt_async([("bold", "› ")])).strip()
+        except KeyboardInterrupt:  # Clears the line, or leaves if it was empty.
+            return "" if self._session.default_buffer.text else None
+        except EOFError:
+            return None
+
+    async def _wait_for_replies(self, person: Person) -> None:
+        """Until this channel has nothing to do for now. Meanwhile Ctrl-C stops the reply."""
+        kinds = [kind.name for kind in person.kinds_for(self)]
+        loop = asyncio.get_running_loop()
+        usual = signal.signal(
+            signal.SIGINT, lambda *_: loop.call_soon_threadsafe(person.conversation.stop, self.name)
+        )
+        try:
+            while (outlook := await asyncio.to_thread(person.ledger.outlook, kinds)).ready or outlook.running:  # noqa: ASYNC110
+                await asyncio.sleep(SETTLE_SECONDS)
+        finally:
+            signal.signal(signal.SIGINT, usual)
+
+    def _recap(self, messages: list[Message]) -> None:
+        texts, config = self._app.texts, self._app.config
+        if not messages:
+            self._console.print(Text(texts("welcome", name=config.names.companion) + "\n"))
+            return
+        lines = [texts("recap", when=f"{messages[-1].time.astimezone(config.timezone):%Y-%m-%d %H:%M}")]
+        for message in messages:
+            speaker = config.names.companion if message.origin == Origin.COMPANION else texts("you")
+            lines.append(f"  {speaker}: {' '.join(clip(message.text, RECAP_CHARS).split())}")
+        self._console.print(Text(printable("\n".join(lines)) + "\n", "dim"))

@@ -1,0 +1,1 @@
+"""The turn: from a stored message to a stored reply, on any channel."""

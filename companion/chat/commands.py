@@ -1,0 +1,62 @@
+"""Slash commands. They are jobs like turns, so each runs once, and they work while the model is down."""
+
+import asyncio
+import re
+from collections.abc import Iterable
+from functools import partial
+
+from companion.agent.feature import Command
+from companion.agent.tool import Effect
+from companion.core.errors import Problem
+from companion.core.texts import Texts
+from companion.jobs.kind import Commit, Kind
+from companion.jobs.ledger import Job
+from companion.jobs.outbox import Outbox, Said
+
+# Not a path such as /etc/hosts. Telegram may add the bot's name.
+_COMMAND = re.compile(r"/([A-Za-z]\w{0,31})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+
+
+def parse_command(text: str) -> tuple[str, str] | None:
+    found = _COMMAND.fullmatch(text.strip())
+    return found and (found[1].lower(), found[2] or "")
+
+
+class Commands:
+    def __init__(self, commands: Iterable[Command], outbox: Outbox, texts: Texts) -> None:
+        self._commands = {command.name: command for command in (Command("help", self._help), *commands)}
+        self._outbox = outbox
+        self._texts = texts
+
+    def menu(self) -> dict[str, str]:
+        return {name: self._texts(f"help_{name}") for name in self._commands}
+
+    def kind(self, channel: str) -> Kind:
+        def report(job: Job, cause: str) -> None:
+            self._outbox.put(
+                channel, job.key, Said(self._texts("command_failed", cause=cause), is_notice=True)
+            )
+
+        return Kind(f"command/{channel}", partial(self._run, channel), tries=2, on_failure=report)
+
+    async def _run(self, channel: str, job: Job) -> Commit:
+        name, argument = job.payload["name"], job.payload["argument"]
+        if name in self._commands and self._commands[name].effect is Effect.WRITE:
+            return lambda: self._outbox.put(channel, job.key, self._answer(name, argument))
+        return partial(
+            self._outbox.put, channel, job.key, await asyncio.to_thread(self._answer, name, argument)
+        )
+
+    def _answer(self, name: str, argument: str) -> Said:
+        try:
+            if not (command := self._commands.get(name)):
+                raise Problem(self._texts("unknown_command", name=name))
+            if not argument and command.usage[:1].isalpha():
+                raise Problem(self._texts("usage", name=name, usage=command.usage))
+            return Said(command.run(argument))
+        except Problem as problem:
+            return Said(str(problem), is_notice=True)
+
+    def _help(self, _argument: str) -> str:
+        calls = {name: f"/{name} {command.usage}".strip() for name, command in self._commands.items()}
+        return "\n".join(f"- {calls[name]}: {about}" for name, about in self.menu().items())

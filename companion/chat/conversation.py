@@ -1,0 +1,178 @@
+"""Takes messages in and sees each one answered, once, whatever fails in between."""
+
+import asyncio
+import logging
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from functools import partial
+
+from pydantic import TypeAdapter
+
+from companion.agent.steps import Step, Steps
+from companion.agent.tool import Toolbox
+from companion.chat.channel import Arrival, Channel
+from companion.chat.commands import parse_command
+from companion.chat.driver import Driver
+from companion.chat.turns import Outcome, Turns
+from companion.core.clock import Clock
+from companion.core.db import Database
+from companion.core.messages import MAX_MESSAGE_CHARS, Message, Messages, Origin
+from companion.core.texts import Texts
+from companion.jobs.kind import Commit, Kind, NotNow
+from companion.jobs.ledger import Job, Ledger
+from companion.jobs.outbox import Outbox, Said
+from companion.jobs.worker import explain
+from companion.llm.errors import ModelRefused
+from companion.llm.gateway import Show
+
+log = logging.getLogger(__name__)
+
+RETRY_STEP = timedelta(seconds=10)
+MAX_RETRY_WAIT = timedelta(minutes=5)
+_STEPS = TypeAdapter(list[Step])
+
+
+@dataclass
+class _Attempt:
+    """A reply that is being written."""
+
+    task: asyncio.Task[str] | None = None
+    asked: Sequence[Message] = ()
+    shown: str = ""
+    stopped: bool = False
+
+
+class Conversation:
+    def __init__(
+        self,
+        db: Database,
+        ledger: Ledger,
+        driver: Driver,
+        toolbox: Toolbox,
+        after_turn: Sequence[Callable[[int], object]],
+        texts: Texts,
+        clock: Clock,
+    ) -> None:
+        self._db = db
+        self._ledger = ledger
+        self._driver = driver
+        self._toolbox = toolbox
+        self._after_turn = after_turn
+        self._texts = texts
+        self._clock = clock
+        self._messages = Messages(db)
+        self._turns = Turns(db)
+        self._outbox = Outbox(ledger)
+        self._attempts: dict[str, _Attempt] = {}
+
+    async def receive(self, channel: str, arrivals: Sequence[Arrival]) -> None:
+        """Once this returns, the messages are on disk and will be answered."""
+        newest = await asyncio.to_thread(self._store, channel, arrivals)
+        attempt = self._attempts.get(channel)
+        # Until the first word is on screen, a further message joins the turn.
+        if attempt and attempt.task and not attempt.shown and newest > attempt.asked[-1].id:
+            attempt.task.cancel()
+
+    def stop(self, channel: str) -> bool:
+        """End the reply being written, keeping what was shown. False if there is none."""
+        attempt = self._attempts.get(channel)
+        if attempt and attempt.task:
+            attempt.stopped = True
+            return attempt.task.cancel()
+        return False
+
+    def notify(self, channel: str, name: str, key: str, /, **values: object) -> None:
+        """Send a fixed text, once for each name."""
+        self._outbox.put(channel, f"{key}/{name}", Said(self._texts(key, **values), is_notice=True))
+
+    def kind(self, name: str, channel: Channel | None = None) -> Kind:
+        """Without the channel itself, turns are answered all the same, with no draft."""
+
+        def give_up(_job: Job, cause: str) -> None:
+            if asked := self._turns.unanswered(name):
+                self._fail(asked, "failed", cause)
+
+        return Kind(f"turn/{name}", partial(self._take_turn, name, channel), on_failure=give_up)
+
+    def _store(self, channel: str, arrivals: Sequence[Arrival]) -> int:
+        newest = 0
+        with self._db.write():
+            for arrival in arrivals:
+                text, name = arrival.text, arrival.source_id or uuid.uuid4().hex
+                if len(text) > MAX_MESSAGE_CHARS:
+                    self.notify(channel, name, "too_long", length=len(text), limit=MAX_MESSAGE_CHARS)
+                elif arrival.origin == Origin.USER and (command := parse_command(text)):
+                    self._ledger.add(f"command/{channel}", name, {"name": command[0], "argument": command[1]})
+                elif added := self._messages.add(
+                    text, arrival.origin, channel, arrival.time, source_id=arrival.source_id
+                ):
+                    self._ledger.add(f"turn/{channel}", newest := added)
+            if newest:
+                self._ledger.hurry([f"turn/{channel}"])
+        return newest
+
+    async def _take_turn(self, name: str, channel: Channel | None, job: Job) -> Commit | None:
+        attempt = _Attempt(asked=await asyncio.to_thread(self._turns.unanswered, name))
+        if not attempt.asked:  # They joined an earlier turn.
+            return None
+
+        def save(taken: list[Step]) -> None:
+            self._ledger.checkpoint(job, {"steps": [asdict(step) for step in taken]})
+
+        steps = Steps(self._toolbox, _STEPS.validate_python(job.payload.get("steps", [])), save)
+        self._attempts[name] = attempt
+        try:
+            async with channel.draft(attempt.asked[0].id) if channel else nullcontext(lambda _: None) as show:
+                reply = await self._write(name, attempt, steps, show)
+        except NotNow as problem:
+            last = str(attempt.asked[-1].id)
+            await asyncio.to_thread(self.notify, name, last, "model_unavailable", cause=problem)
+            raise NotNow(
+                str(problem), problem.wait or min(RETRY_STEP * job.claims, MAX_RETRY_WAIT)
+            ) from problem
+        except Exception as error:  # noqa: BLE001
+            outcome: Outcome = "refused" if isinstance(error, ModelRefused) else "failed"
+            return partial(self._fail, attempt.asked, outcome, explain(job.key, error))
+        finally:
+            del self._attempts[name]
+        return partial(
+            self._close, attempt.asked, "stopped" if attempt.stopped else "answered", steps.taken, reply
+        )
+
+    async def _write(self, name: str, attempt: _Attempt, steps: Steps, show: Show) -> str:
+        def note(text: str) -> None:
+            attempt.shown = text
+            show(text)
+
+        while True:
+            attempt.task = asyncio.create_task(self._driver.answer(attempt.asked, steps, note))
+            try:
+                return await attempt.task
+            except asyncio.CancelledError:
+                if (this := asyncio.current_task()) and this.cancelling():  # The process is stopping.
+                    raise
+            if attempt.stopped:
+                return attempt.shown.strip()
+            attempt.asked = await asyncio.to_thread(self._turns.unanswered, name)
+
+    def _fail(self, asked: Sequence[Message], outcome: Outcome, cause: str) -> None:
+        self.notify(asked[0].channel, str(asked[0].id), "turn_failed", cause=cause)
+        self._close(asked, outcome, (), "")
+
+    def _close(self, asked: Sequence[Message], outcome: Outcome, steps: Sequence[Step], reply: str) -> None:
+        """One transaction: the turn, its reply, the delivery, and what follows."""
+        channel, turn_id, last = asked[0].channel, asked[0].id, asked[-1].id
+        self._turns.close(asked, outcome, steps)
+        if reply:
+            last = (
+                self._messages.add(reply, Origin.COMPANION, channel, self._clock(), turn_id=turn_id) or last
+            )
+            self._outbox.put(channel, f"reply/{turn_id}", Said(reply))
+        if outcome == "stopped":
+            self.notify(channel, str(turn_id), "stopped")
+        self._turns.trim_history(self._driver.history_tokens)
+        for follow in self._after_turn:
+            follow(last)

@@ -1,0 +1,52 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from companion.cli import doctor, memory, reports, serve, setup, talk
+from companion.core.errors import Problem
+from companion.core.secrets import redact
+
+cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for module in (talk, serve, setup, doctor, memory, reports):
+    cli.add_typer(module.commands)
+
+
+@cli.callback(invoke_without_command=True, epilog='Example: companion ask "I start at the bakery on Monday"')
+def root(
+    context: typer.Context,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: config.yaml in $COMPANION_HOME.")
+    ] = None,
+) -> None:
+    """A private AI companion that remembers your life. With no command, it opens the chat."""
+    context.obj = config
+    if context.invoked_subcommand is None:
+        talk.chat(context)
+
+
+def main() -> None:
+    os.umask(0o077)
+    try:
+        cli(_config_first(sys.argv[1:]), prog_name="companion")
+    except (Problem, OSError) as problem:
+        sys.exit(f"companion: {redact(str(problem))}")
+    except Exception as error:
+        logging.getLogger(__name__).exception("The command failed")
+        sys.exit(f"companion: an unexpected {type(error).__name__}. `companion logs` has the details.")
+
+
+def _config_first(arguments: list[str]) -> list[str]:
+    """`--config` may come after the command's name too."""
+    for index, argument in enumerate(arguments):
+        if argument == "--":
+            break
+        if argument.partition("=")[0] == "--config":
+            end = index + (1 if "=" in argument else 2)
+            return arguments[index:end] + arguments[:index] + arguments[end:]
+    return arguments

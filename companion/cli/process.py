@@ -1,0 +1,67 @@
+"""What every command does first and last: open the home, run, and stop cleanly."""
+
+import json
+import logging
+import signal
+import sys
+from collections.abc import Coroutine, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from companion.core.errors import Problem
+
+if TYPE_CHECKING:
+    from companion.app import App
+    from companion.core.home import Home
+
+T = TypeVar("T")
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def open_home(context: typer.Context, *, may_create_config: bool = False) -> "Home":
+    from companion.core.home import Home
+    from companion.core.logs import start_logging
+
+    if context.obj and not context.obj.is_file() and not may_create_config:
+        raise Problem(f"There is no file {context.obj}. Check the path after --config.")
+    home = Home.open(config_file=context.obj)
+    start_logging(home.log_file)
+    return home
+
+
+@contextmanager
+def open_app(home: "Home", **options: Any) -> Iterator["App"]:
+    from companion.app import App
+    from companion.core.config_file import load_config
+
+    config = load_config(home)
+    logging.getLogger("companion").setLevel(config.log_level.upper())
+    with closing(App(home, config, **options)) as app:
+        yield app
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    """SIGTERM stops it as Ctrl-C does: jobs under way are handed back."""
+    import asyncio
+
+    async def until_stopped() -> T:
+        loop, task = asyncio.get_running_loop(), asyncio.ensure_future(work)
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+        return await task
+
+    try:
+        return asyncio.run(until_stopped())
+    except asyncio.CancelledError:
+        raise typer.Exit(128 + signal.SIGTERM) from None
+
+
+def say(text: str) -> None:
+    """For everything but results."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, ensure_ascii=False), flush=True)

@@ -1,0 +1,114 @@
+"""The commands that do the work that is owed: `run`, `worker`, `dream`, and `pair`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from companion.cli.process import open_app, open_home, run, say
+from companion.core.errors import Problem
+
+if TYPE_CHECKING:
+    from companion.app import App
+
+commands = typer.Typer()
+
+DRAIN_QUIET_SECONDS = 1
+
+
+@commands.command("run", epilog="Example: companion run")
+def run_service(context: typer.Context) -> None:
+    """Run the service: Telegram, the workers and the schedules."""
+    from companion.channels.running import serve
+    from companion.channels.telegram.pairing import Pairing
+    from companion.cli.models import ask_on_first_run
+
+    home = open_home(context)
+    ask_on_first_run(home)
+    with (
+        open_app(home) as app,
+        home.exclusive("telegram", "`companion run` is running already for this home."),
+    ):
+        _announce(app)
+        if not app.config.telegram.token:
+            say("No Telegram bot is set up, so only background work runs. `companion setup` adds one.")
+        elif not app.config.telegram.allowed_users:
+            say(f"To pair, send the bot this code within an hour: {Pairing(home, app.clock).issue()}")
+        run(serve(app, telegram=bool(app.config.telegram.token)))
+
+
+@commands.command(epilog="Example: companion worker --drain")
+def worker(
+    context: typer.Context,
+    drain: Annotated[bool, typer.Option("--drain", help="Do all that is owed now, then exit.")] = False,
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Give failed jobs new tries first.")
+    ] = False,
+) -> None:
+    """Run the background agents alone."""
+    from companion.channels.running import serve
+
+    with open_app(open_home(context), **({"quiet_seconds": DRAIN_QUIET_SECONDS} if drain else {})) as app:
+        for name in app.names() if retry_failed else ():
+            app.person(name).ledger.retry_failed()
+        if drain:
+            _drain(app)
+        else:
+            _announce(app)
+            run(serve(app, telegram=False))
+
+
+@commands.command(epilog="Example: companion dream")
+def dream(context: typer.Context) -> None:
+    """Run the nightly cycle now: refresh the card summaries, then the persona."""
+    with open_app(open_home(context), quiet_seconds=DRAIN_QUIET_SECONDS) as app:
+        _drain(app)  # The day's turns come first.
+        person = app.person()
+        persona, cards = person.persona.text(), person.memory.cards.all()
+        person.ledger.add("dream", app.clock().isoformat())
+        _drain(app)
+        known = {(card.id, card.summary) for card in cards}
+        changed = [card.title for card in person.memory.cards.all() if (card.id, card.summary) not in known]
+        print(f"New summaries: {', '.join(changed) or 'none'}.")
+        print(f"Persona: {'unchanged' if person.persona.text() == persona else 'rewritten'}.")
+
+
+@commands.command(epilog="Example: companion pair")
+def pair(context: typer.Context) -> None:
+    """Print a one-time code that lets one more Telegram account in, with a memory of its own."""
+    from companion.channels.telegram.pairing import Pairing
+    from companion.core.clock import system_clock
+
+    say("Send the bot this code within an hour, while `companion run` is running:")
+    print(Pairing(open_home(context), system_clock).issue())
+
+
+def _announce(app: "App") -> None:
+    from companion.cli.models import banner, fetch_embedded
+    from companion.core.logs import start_logging
+
+    say(banner(app.config))
+    fetch_embedded(app.config)
+    start_logging(app.home.log_file, echo=True)
+
+
+def _drain(app: "App") -> None:
+    from companion.channels.running import drain
+    from companion.cli.models import fetch_embedded
+
+    started = {
+        (name, job.key, job.claims)
+        for name in app.names()
+        for job in app.person(name).owed()
+        if job.state == "failed"
+    }
+    if any(app.person(name).owed() for name in app.names()):
+        fetch_embedded(app.config)
+    run(drain(app))
+    left = [
+        job
+        for name in app.names()
+        for job in app.person(name).owed()
+        if (name, job.key, job.claims) not in started
+    ]
+    if stuck := next((job for job in left if job.error), None):
+        raise Problem(f"{stuck.key} is not done ({len(left)} owed in all): {stuck.error}")

@@ -1,0 +1,95 @@
+"""A card is a topic, person, place or project: a folder of facts, and one Markdown file."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import regex
+import sqlalchemy as sa
+
+from companion.core.db import Database, metadata
+from companion.memory.words import fold
+
+CardKind = Literal["topic", "person", "place", "project", "self"]
+
+TOPICS = (
+    *("identity", "health", "finances", "family", "relationships", "work", "interests", "projects"),
+    *("routines", "home", "vehicle", "documents", "travel"),
+)
+SENSITIVE_TOPICS = ("health", "finances", "documents")
+NOTES = "notes"  # For what the user saves without naming a card.
+SELF_CARDS = {"relationship": "Our relationship", "behaviour": "My behaviour"}  # The companion's own.
+
+cards = sa.Table(
+    "cards",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("slug", sa.Text, nullable=False, unique=True),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("aliases", sa.JSON, nullable=False, default=[]),
+    sa.Column("summary", sa.Text, nullable=False, default=""),
+    sa.Column("sensitive", sa.Boolean, nullable=False),
+    sa.Column("protected", sa.Boolean, nullable=False),
+    # The ids of journal entries: its last change, the last to its facts, and the last that its summary knows.
+    sa.Column("revision", sa.Integer, nullable=False, default=0),
+    sa.Column("facts_revision", sa.Integer, nullable=False, default=0),
+    sa.Column("summary_revision", sa.Integer, nullable=False, default=0),
+)
+
+
+@dataclass(frozen=True)
+class Card:
+    id: int
+    slug: str
+    title: str
+    kind: CardKind
+    aliases: list[str]
+    summary: str
+    sensitive: bool
+    protected: bool
+    revision: int
+    facts_revision: int
+    summary_revision: int
+
+
+def slug_of(title: str) -> str:
+    """Safe as a file name, whatever a model or a user calls the card."""
+    return regex.sub(r"[^\p{L}\p{N}\p{M}]+", "-", fold(title))[:50].strip("-") or NOTES
+
+
+class Cards:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, card_id: int) -> Card:
+        return self._load(cards.c.id == card_id)[0]
+
+    def find(self, name: str) -> Card | None:
+        return next(iter(self._load(cards.c.slug == slug_of(name))), None)
+
+    def all(self) -> list[Card]:
+        return self._load(sa.true())
+
+    def changed_since(self, revision: int) -> list[Card]:
+        return self._load(cards.c.revision > revision)
+
+    def with_old_summary(self) -> list[Card]:
+        return self._load(cards.c.facts_revision > cards.c.summary_revision)
+
+    def find_or_add(self, name: str, kind: CardKind) -> Card:
+        if card := self.find(name):
+            return card
+        slug, title = slug_of(name), " ".join(name.split())[:60] or NOTES
+        starting = slug in TOPICS or kind == "self"
+        row = {
+            "slug": slug,
+            "title": title[0].upper() + title[1:],
+            "kind": "topic" if slug in TOPICS else kind,
+        }
+        return self.get(self._db.insert(cards, **row, sensitive=slug in SENSITIVE_TOPICS, protected=starting))
+
+    def update(self, card_id: int, **values: object) -> None:
+        self._db.change(cards.update().where(cards.c.id == card_id).values(values))
+
+    def _load(self, where: sa.ColumnElement[bool]) -> list[Card]:
+        return [Card(*row) for row in self._db.rows(cards.select().where(where).order_by(cards.c.slug))]

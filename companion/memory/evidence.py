@@ -1,0 +1,51 @@
+"""Checks a model's claims against the words that they are said to come from."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import regex
+
+from companion.memory.words import terms, words
+
+_SENTENCE_END = regex.compile(r"[.!?؟…]+(?=\s|$)|[。！？\n]|$")
+# A capital that does not start a sentence, or a number.
+_PARTICULAR = regex.compile(r"(?<=[\p{L}\p{N},] )\p{Lu}\p{L}+|\p{N}+")
+_STEM = 4
+_FRAMING = frozenset(words("user users named called name"))
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str  # As it stands in the message.
+    is_question: bool
+
+
+def find_quote(claimed: str, text: str) -> Quote | None:
+    """Case, spacing and punctuation may differ; the words may not."""
+    wanted = regex.findall(r"\w+", unicodedata.normalize("NFC", claimed))[:100] or claimed.split()
+    text = unicodedata.normalize("NFC", text)
+    found = wanted and regex.search(r"\W*".join(map(regex.escape, wanted)), text, regex.IGNORECASE)
+    if not found:
+        return None
+    # "Any gift ideas for my sister Ana?" tells us something; "Is my sister Ana?" as a whole does not.
+    start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, found.start()) if end[0]), default=0)
+    end = _SENTENCE_END.search(text, found.start())
+    assert end
+    whole = not words(text[start : found.start()]) and not words(text[found.end() : end.start()])
+    return Quote(found[0], is_question=whole and found.end() <= end.end() and bool(set(end[0]) & set("?؟？")))
+
+
+def invented(claim: str, evidence: str) -> list[str]:
+    """The names and numbers in a claim that the evidence lacks."""
+    known = _stems(words(evidence)) | _stems(list(_FRAMING)) | set(regex.findall(r"\p{N}+", evidence))
+    return [found for found in _PARTICULAR.findall(claim) if not _stems(words(found)) <= known]
+
+
+def overlap(claim: str, evidence: str) -> float:
+    """The share of a claim's meaningful words that the evidence holds, in some form."""
+    said = _stems([term for term in terms(claim) if term not in _FRAMING])
+    return len(said & _stems(words(evidence))) / len(said) if said else 0
+
+
+def _stems(found: list[str]) -> set[str]:
+    return {word if word.isdigit() else word.removesuffix("s")[:_STEM] for word in found}

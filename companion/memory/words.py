@@ -1,0 +1,43 @@
+"""Reduces text to the words that search compares, in any script."""
+
+import unicodedata
+
+import regex
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_WORD = regex.compile(rf"(?P<run>[{_UNSPACED}]+)|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+", regex.VERSION1)
+# Accents and Arabic or Hebrew vowel signs, which people type or omit at will. Other marks count as letters.
+_OPTIONAL_MARKS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0640]")
+_SPELLINGS = str.maketrans({"ة": "ه", "ى": "ي", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_ARABIC_ARTICLE = regex.compile(r"\b(?:[وبفك]?ال|لل)(?=\p{Arabic}{3})")
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are aren as at be because been before being but by can
+    could d did didn do does doesn doing don for from had has have having he her here hers him his how i
+    if in into is isn it its just ll m me more most my of on or our ours re s she should so some such t
+    than that the their them then there these they this those to too us ve very was wasn we were what
+    when where which while who whom whose why will with would you your yours""".split()  # noqa: SIM905
+)
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return _ARABIC_ARTICLE.sub("", unicodedata.normalize("NFC", bare).translate(_SPELLINGS))
+
+
+def words(text: str) -> list[str]:
+    """In order. A script without spaces gives each character, and each pair of neighbours."""
+    found: list[str] = []
+    for match in _WORD.finditer(fold(text)):
+        if run := match["run"]:
+            found += [run[i : i + n] for i in range(len(run)) for n in (1, 2) if i + n <= len(run)]
+        else:
+            found.append(match[0])
+    return found
+
+
+def terms(text: str) -> list[str]:
+    """The words that carry meaning, each once."""
+    return [word for word in dict.fromkeys(words(text)) if word not in STOP_WORDS]

@@ -1,0 +1,83 @@
+"""`persona.md`, the character that the companion grows, and the agent that rewrites it."""
+
+import asyncio
+from pathlib import Path
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from companion.agent.agent import Agent, Output
+from companion.agent.loop import Loop
+from companion.agent.prompts import Prompts
+from companion.core.clock import Clock
+from companion.core.db import Database, Instant, metadata
+from companion.core.files import read_text, write_text
+from companion.jobs.kind import Commit, Kind
+from companion.jobs.ledger import Job, Ledger
+from companion.memory.facts import Facts
+
+REFLECTIONS_A_NIGHT = 20
+MAX_CHARS = 1500
+
+personas = sa.Table(
+    "personas",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("time", Instant, nullable=False),
+    sa.Column("author", sa.Text, nullable=False),  # `user` or `persona`
+    sa.Column("text", sa.Text, nullable=False),
+)
+_LATEST = sa.select(personas.c.text).order_by(personas.c.id.desc()).limit(1)
+
+
+class Rewrite(Output):
+    persona: str = Field(min_length=20, max_length=MAX_CHARS)
+
+
+PERSONA = Agent("persona", "persona", Rewrite)
+
+
+class Persona:
+    def __init__(
+        self, db: Database, ledger: Ledger, loop: Loop, prompts: Prompts, file: Path, clock: Clock
+    ) -> None:
+        self._db = db
+        self._ledger = ledger
+        self._loop = loop
+        self._prompts = prompts
+        self._file = file
+        self._clock = clock
+
+    def text(self) -> str:
+        """The file is the truth, so an edit counts from the next message. A missing one is written again."""
+        if not self._file.exists():
+            write_text(self._file, (self._db.value(_LATEST) or self._prompts.text("first_persona")) + "\n")
+        return read_text(self._file).strip()
+
+    def kinds(self) -> list[Kind]:
+        return [
+            Kind("persona", self._rewrite, queued=True),
+            Kind("persona_file", lambda job: asyncio.to_thread(self._publish, job)),
+        ]
+
+    async def _rewrite(self, _job: Job) -> Commit | None:
+        old = await asyncio.to_thread(self.text)
+        new = await asyncio.to_thread(lambda: Facts(self._db).about_self(after=self._db.position("persona")))
+        if not (new := new[:REFLECTIONS_A_NIGHT]):
+            return None
+        reflections = "\n".join(f"- {fact.text}" for fact in new)
+        text = (await self._loop.ask(PERSONA, None, persona=old, reflections=reflections)).persona.strip()
+
+        def commit() -> None:
+            if old != self._db.value(_LATEST):
+                self._db.insert(personas, time=self._clock(), author="user", text=old)
+            version = self._db.insert(personas, time=self._clock(), author=PERSONA.name, text=text)
+            self._db.advance("persona", new[-1].id)
+            # A file cannot join this transaction, so writing it is a job of its own.
+            self._ledger.add("persona_file", version, {"old": old, "new": text})
+
+        return commit
+
+    def _publish(self, job: Job) -> None:
+        if self.text() == job.payload["old"]:  # Otherwise the user has edited it meanwhile, and wins.
+            write_text(self._file, job.payload["new"] + "\n")

@@ -1,0 +1,1 @@
+"""The mood diary: its vocabulary, its entries and the agent that writes them."""

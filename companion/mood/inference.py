@@ -1,0 +1,68 @@
+"""The mood agent: reads how the user feels from what they wrote."""
+
+import asyncio
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, create_model
+
+from companion.agent.agent import Agent, Output, steer
+from companion.agent.chain import Batch
+from companion.agent.loop import Loop
+from companion.core.files import Resources
+from companion.jobs.kind import Commit
+from companion.llm.identifiers import clip
+from companion.memory.evidence import find_quote
+from companion.mood.entries import Diary, Entry
+from companion.mood.vocabulary import Vocabulary, load_vocabulary
+
+MIN_CONFIDENCE = 0.75
+MESSAGE_CHARS = 2000
+
+
+async def read_mood(loop: Loop, diary: Diary, resources: Resources, batch: Batch) -> Commit | None:
+    [message] = batch.from_user
+    vocabulary = await asyncio.to_thread(load_vocabulary, resources)
+    answer: Any = await loop.ask(
+        Agent("mood", "mood", _answer_type(vocabulary)),
+        batch.turn_id,
+        message=clip(message.text, MESSAGE_CHARS),
+        valences=", ".join(vocabulary.valences),
+        labels=", ".join(vocabulary.all_labels),
+        associations=", ".join(vocabulary.associations),
+    )
+    mood = answer.mood
+    if not mood or mood.confidence < MIN_CONFIDENCE or not (quote := find_quote(mood.quote, message.text)):
+        return None
+    entry = Entry(
+        message.time,
+        vocabulary.valences.index(mood.valence) + 1,
+        _known(mood.labels, vocabulary.all_labels),
+        _known(mood.associations, vocabulary.associations),
+        quote.text,
+        mood.confidence,
+        message.id,
+    )
+    return partial(diary.add, entry)
+
+
+def _answer_type(vocabulary: Vocabulary) -> type[Output]:
+    spelled = BeforeValidator(lambda word: next(iter(_known([str(word)], vocabulary.valences)), word))
+    fields: dict[str, Any] = {
+        "quote": (str, steer(maxLength=200)),
+        "labels": (list[str], steer(maxItems=3, items={"type": "string", "enum": vocabulary.all_labels})),
+        "valence": (Annotated[Literal[tuple(vocabulary.valences)], spelled], ...),
+        "associations": (
+            list[str],
+            steer(maxItems=2, items={"type": "string", "enum": vocabulary.associations}),
+        ),
+        "confidence": (float, Field(ge=0, le=1)),
+    }
+    mood: Any = create_model("Mood", __base__=Output, **fields)
+    return create_model("MoodReading", __base__=Output, mood=(mood | None, ...))
+
+
+def _known(given: list[str], allowed: list[str]) -> list[str]:
+    spellings = {word.casefold(): word for word in allowed}
+    typed = dict.fromkeys(word.casefold().replace("_", " ").strip() for word in given)
+    return [spellings[word] for word in typed if word in spellings]
