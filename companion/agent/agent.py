@@ -13,7 +13,7 @@ T = TypeVar("T", bound="str | Output")
 class Output(BaseModel):
     """The base of a structured answer. Unknown keys are an error, which catches a schema echoed back."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
 
 def steer(**schema: Any) -> Any:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from companion.agent.feature import Layer, Moment
@@ -38,9 +37,9 @@ class Context:
         lines = [self._prompts.text("layers/time", now=f"{now.astimezone(self._zone):%A %d %B %Y, %H:%M}")]
         if history and (gap := now - max(message.time for message in history)) > LATE:
             lines.append(self._prompts.text("layers/elapsed", elapsed=spell_duration(gap)))
-        context = "\n".join([*lines, *self._filled(moment, steady=False)])
-        text = self._prompts.text("turn", context=context, message="\n".join(map(self._new, asked)))
-        return _alternating([*self._start(history, history_tokens), Part("user", text)])
+        notes = "\n".join([*lines, *self._filled(moment, steady=False)])
+        newest = Part("user", "\n".join(map(self._new, asked)))
+        return (*self._start(history, history_tokens), Part("system", notes), newest)
 
     def _start(self, history: Sequence[Message], tokens: int) -> tuple[Part, ...]:
         system = "\n\n".join([self._prompts.text("driver"), *self._filled(Moment("", ()), steady=True)])
@@ -51,7 +50,7 @@ class Context:
             )
             for m in history
         )
-        return _alternating([Part("system", system), *parts])
+        return (Part("system", system), *parts)
 
     def _filled(self, moment: Moment, *, steady: bool) -> Iterable[str]:
         for layer in self._layers:
@@ -69,9 +68,3 @@ class Context:
     def _text(self, message: Message, chars: int) -> str:
         text = clip(message.text, chars)
         return self._prompts.text("layers/outside", text=text) if message.origin == Origin.OUTSIDE else text
-
-
-def _alternating(parts: Iterable[Part]) -> tuple[Part, ...]:
-    """Many chat templates reject two messages in a row from one side."""
-    runs = groupby(parts, key=lambda part: part.role)
-    return tuple(Part(role, "\n".join(part.text for part in run)) for role, run in runs)

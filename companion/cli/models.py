@@ -16,7 +16,7 @@ from companion.core.config_file import load_config, update_config, validate
 from companion.core.errors import Problem
 from companion.core.home import Home
 from companion.core.secrets import store_secret
-from companion.llm.engines import destination, label, ollama_models
+from companion.llm.engines import destination, label, ollama_models, preload
 from companion.llm.weights import check_machine, converted_folder, ensure_converted
 
 
@@ -125,13 +125,16 @@ def banner(config: Config) -> str:
     return f"Model: {label(config.models.of('reply' if config.models.reply else 'driver'))}. {privacy}"
 
 
-def fetch_embedded(config: Config) -> None:
-    """Ahead of the first turn, where progress can be shown."""
+def ready_embedded(config: Config) -> None:
+    """Before the event loop starts: progress can be shown here, and loading holds up every thread."""
     for spec in config.models.in_use():
         if spec.engine == "embedded" and not converted_folder(spec.name).exists():
             check_machine(spec.name)
             say(f"Fetching {spec.name}. This happens once.")
             ensure_converted(spec.name, _stage)
+    if (first := config.models.of("driver")).engine == "embedded":
+        with Console(stderr=True).status("Loading the model"):
+            preload(first)
 
 
 @contextmanager

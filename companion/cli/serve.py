@@ -83,17 +83,17 @@ def pair(context: typer.Context) -> None:
 
 
 def _announce(app: "App") -> None:
-    from companion.cli.models import banner, fetch_embedded
+    from companion.cli.models import banner, ready_embedded
     from companion.core.logs import start_logging
 
     say(banner(app.config))
-    fetch_embedded(app.config)
+    ready_embedded(app.config)
     start_logging(app.home.log_file, echo=True)
 
 
 def _drain(app: "App") -> None:
     from companion.channels.running import drain
-    from companion.cli.models import fetch_embedded
+    from companion.cli.models import ready_embedded
 
     started = {
         (name, job.key, job.claims)
@@ -102,7 +102,7 @@ def _drain(app: "App") -> None:
         if job.state == "failed"
     }
     if any(app.person(name).owed() for name in app.names()):
-        fetch_embedded(app.config)
+        ready_embedded(app.config)
     run(drain(app))
     left = [
         job

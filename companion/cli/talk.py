@@ -16,7 +16,7 @@ def chat(context: typer.Context) -> None:
     """Chat in the terminal, with the background agents running."""
     from companion.channels.service import serving
     from companion.channels.terminal import Terminal
-    from companion.cli.models import ask_on_first_run, banner, fetch_embedded
+    from companion.cli.models import ask_on_first_run, banner, ready_embedded
 
     home = open_home(context)
     ask_on_first_run(home)
@@ -25,7 +25,7 @@ def chat(context: typer.Context) -> None:
         home.exclusive("chat", "The chat is open in another terminal. Close it first."),
     ):
         say(banner(app.config))
-        fetch_embedded(app.config)
+        ready_embedded(app.config)
 
         async def talk() -> None:
             async with serving(app) as service:
@@ -40,7 +40,7 @@ def ask(
 ) -> None:
     """Take one turn and print the reply. Its background jobs stay owed until a worker runs."""
     from companion.channels import ask as channel
-    from companion.cli.models import ask_on_first_run, banner, fetch_embedded
+    from companion.cli.models import ask_on_first_run, banner, ready_embedded
     from companion.core.messages import MAX_MESSAGE_CHARS
 
     message = (sys.stdin.read(100 * MAX_MESSAGE_CHARS) if text == ["-"] else " ".join(text)).strip()
@@ -51,5 +51,5 @@ def ask(
     with open_app(home) as app, home.lock("ask"):  # Two at once would be answered as one turn.
         if not app.person().messages.latest(1):
             say(banner(app.config))
-        fetch_embedded(app.config)
+        ready_embedded(app.config)
         run(channel.ask(app, message))

@@ -39,7 +39,7 @@ _PATTERNS = [
         rf"(?: now)? ?{_NOT_A_VALUE}(?<![a-z]){_VALUE}",
         rf"(?i){_LABEL} (?:to )?(?=\S{{0,40}}\d)(?=\S{{0,40}}[a-z])(?=\S{{6}}){_VALUE}",
         rf"(?i)\b(?:pin|cvv|cvc|security code)(?: code| number)?{_OWNER}(?: is|:| =)? ?"
-        r"(?P<value>\d{{3,8}})\b",
+        r"(?P<value>\d{3,8})\b",
     )
 ]
 

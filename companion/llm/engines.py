@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from companion.core.config import EMBEDDED_MODEL, OLLAMA_URL, ModelSpec, is_loopback
 from companion.llm.backends import Backend
-from companion.llm.backends.embedded import Embedded
+from companion.llm.backends.embedded import Embedded, runner
 from companion.llm.backends.hosted import Hosted
 from companion.llm.backends.ollama import Ollama, installed_models
 
@@ -49,3 +49,7 @@ def label(spec: ModelSpec) -> str:
 def ollama_models(url: str) -> list[str]:
     """The chat models that an Ollama has."""
     return [name for name in installed_models(url) if "embed" not in name]
+
+
+def preload(spec: ModelSpec) -> None:
+    runner(spec.name)

@@ -1,4 +1,4 @@
-"""Makes a prompt fit a model: into its window, and without tools where it has none."""
+"""Makes a prompt fit a model: into its window, and into the roles that it accepts."""
 
 import json
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ def fit(request: Request, tokens: int) -> Request:
     """Drop the oldest whole turns; if that is not enough, cut the middle out of the longest parts."""
     parts = list(request.parts)
     excess = size(request) - tokens
-    while excess > 0 and len(turns := [i for i, part in enumerate(parts) if part.role == "user"]) > 1:
+    while excess > 0 and len(turns := _turn_starts(parts)) > 1:
         excess -= sum(map(_size, parts[turns[0] : turns[1]]))
         del parts[turns[0] : turns[1]]
     while excess > 0:
@@ -49,6 +49,27 @@ def without_tools(parts: Sequence[Part]) -> tuple[Part, ...]:
         elif not part.calls:
             plain.append(part)
     return tuple(plain)
+
+
+def without_late_system(parts: Sequence[Part]) -> tuple[Part, ...]:
+    """Notes for one turn join its message. Moved to the top, as providers would, they break the cache."""
+    return (parts[0], *(Part("user", f"[{part.text}]\n") if part.role == "system" else part for part in parts[1:]))
+
+
+def alternating(parts: Sequence[Part]) -> tuple[Part, ...]:
+    """Many chat templates reject two messages in a row from one side."""
+    merged = [parts[0]]
+    for part in parts[1:]:
+        if part.role == merged[-1].role and not part.calls:
+            merged[-1] = replace(merged[-1], text=f"{merged[-1].text}\n{part.text}")
+        else:
+            merged.append(part)
+    return tuple(merged)
+
+
+def _turn_starts(parts: Sequence[Part]) -> list[int]:
+    asks = (i for i, part in enumerate(parts) if part.role == "user")
+    return [i - 1 if i > 1 and parts[i - 1].role == "system" else i for i in asks]
 
 
 def _size(part: Part) -> int:

@@ -11,7 +11,7 @@ from companion.core.errors import Problem
 from companion.llm.backends import Backend
 from companion.llm.engines import Engines
 from companion.llm.errors import ModelRefused, ModelUnavailable, PromptTooLong
-from companion.llm.fit import estimate_tokens, fit, size, without_tools
+from companion.llm.fit import alternating, estimate_tokens, fit, size, without_late_system, without_tools
 from companion.llm.meter import Meter
 from companion.llm.prompt import Answer, Part, Request, ToolCall
 from companion.llm.scrub import PLACEHOLDER, UNFINISHED_PLACEHOLDER, Scrubber, canonical
@@ -122,17 +122,20 @@ class Model:
                 await backend.generate(sent, answer, progress)
         except TimeoutError:
             raise ModelUnavailable(
-                f"{backend.spec.model} was silent for {backend.patience:g} seconds. Raise its `timeout` if it is slow."
+                f"{backend.spec.model} was silent for {backend.patience:g} seconds. "
+"Raise its `timeout` if it is slow."
             ) from None
 
     def _outgoing(self, backend: Backend, request: Request) -> Request:
         if not (request.tools and backend.has_tools):
             request = replace(request, tools=(), parts=without_tools(request.parts))
+        if not backend.takes_late_system:
+            request = replace(request, parts=without_late_system(request.parts))
         scrub = self._scrubber.scrub
         parts = tuple(
             replace(part, text=scrub(part.text), calls=_map(scrub, part.calls)) for part in request.parts
         )
-        return fit(replace(request, parts=parts), backend.window - backend.answer_tokens)
+        return fit(replace(request, parts=alternating(parts)), backend.window - backend.answer_tokens)
 
     def _incoming(self, answer: Answer) -> Answer:
         restore = self._scrubber.restore

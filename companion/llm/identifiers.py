@@ -80,7 +80,8 @@ _PHONE_WORDS = re.compile(
     r"(?i)\b(?:phone|tel|mobile|cell|call|ring|text|whatsapp|number|fax|reach)\b[^\d\n]{0,24}$"
 )
 _OTHER_WORDS = re.compile(
-    r"(?i)(?:[$€£¥]|\b(?:isbn(?:-1[03])?|version|build|order|invoice|tracking|serial)(?: number)?(?: is)?:?)[ #]{0,2}$"
+    r"(?i)(?:[$€£¥]|\b(?:isbn(?:-1[03])?|version|build|order|invoice|tracking|serial)"
+    r"(?: number)?(?: is)?:?)[ #]{0,2}$"
 )
 _CURRENCY = re.compile(r"(?i)(?:[.,]\d\d?)? ?(?:[$€£¥]|(?:usd|eur|gbp|euros?|dollars|pounds|kr)\b)")
 _TRUNK_STYLE = re.compile(r"\(?0[1-9]|00[1-9]")
@@ -150,6 +151,7 @@ def _phones(text: str, region: str | None) -> Iterator[Span]:
 
 
 def _is_phone(number: str, region: str | None) -> bool:
+    number = "".join(digits(character) or character for character in number)  # From any script.
     count = len(digits(number))
     if isbn.is_valid(number) and (count == 13 or re.fullmatch(r"\d+-\d+-\d+-\d", number)):
         return False

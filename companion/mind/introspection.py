@@ -42,7 +42,7 @@ async def reflect(loop: Loop, memory: Memory, batch: Batch) -> Commit | None:
     reflection = (await loop.ask(INTROSPECTION, batch.turn_id, conversation=conversation)).reflection
     if (
         not reflection
-        or not 0 < len(reflection.note.strip()) <= MAX_FACT_CHARS
+        or not 0 < len(reflection.note) <= MAX_FACT_CHARS
         or invented(reflection.note, conversation)
     ):
         return None

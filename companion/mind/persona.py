@@ -66,7 +66,7 @@ class Persona:
         if not (new := new[:REFLECTIONS_A_NIGHT]):
             return None
         reflections = "\n".join(f"- {fact.text}" for fact in new)
-        text = (await self._loop.ask(PERSONA, None, persona=old, reflections=reflections)).persona.strip()
+        text = (await self._loop.ask(PERSONA, None, persona=old, reflections=reflections)).persona
 
         def commit() -> None:
             if old != self._db.value(_LATEST):

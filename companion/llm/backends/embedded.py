@@ -25,14 +25,17 @@ _ENGINE = ThreadPoolExecutor(max_workers=1, thread_name_prefix="embedded-model")
 
 
 @cache
-def _runner(name: str) -> Any:
+def runner(name: str) -> Any:
     folder = ensure_converted(name)
     os.environ["RUST_LOG"] = "off"
     from mistralrs import Runner, Which
 
     which: Any = Which.Plain(model_id=str(folder), from_uqff=sorted(map(str, folder.glob("*.uqff"))))
     # Each cached prefix holds about 0.2 MB a token. Eight keep the driver's alive through a chain.
-    return Runner(which=which, token_source="none", prefix_cache_n=8)
+    try:
+        return Runner(which=which, token_source="none", prefix_cache_n=8)
+    except ValueError as error:
+        raise Problem(f"{name} could not be loaded ({error}). Delete {folder} to convert it again.") from error
 
 
 class Embedded(Backend):
@@ -45,6 +48,8 @@ class Embedded(Backend):
     def __init__(self, spec: ModelSpec, turn_marker: Path, quiet_seconds: float) -> None:
         super().__init__(spec, window=4096, patience=600)
         self.has_tools = False  # Models this small call tools wrongly more often than rightly.
+        # This family takes notes inside a user's message for the user's own words, and echoes them.
+        self.takes_late_system = "SmolLM" in spec.name
         self._marker = turn_marker
         self._quiet_seconds = quiet_seconds
         self._loaded = False
@@ -52,8 +57,8 @@ class Embedded(Backend):
     async def prepare(self) -> None:
         if not self._loaded:
             try:
-                await asyncio.wrap_future(_ENGINE.submit(_runner, self.spec.name))
-            except (Problem, ValueError) as error:
+                await asyncio.wrap_future(_ENGINE.submit(runner, self.spec.name))
+            except Problem as error:
                 raise ModelUnavailable(str(error)) from error
             self._loaded = True
 
@@ -122,7 +127,7 @@ class Embedded(Backend):
                 messages, "default", stream=True, max_tokens=max_tokens, **settings | self.spec.options
             )
             # Leaving this loop drops the stream, which stops the engine.
-            for chunk in () if must_stop() else _runner(self.spec.name).send_chat_completion_request(asked):
+            for chunk in () if must_stop() else runner(self.spec.name).send_chat_completion_request(asked):
                 if must_stop():
                     break
                 emit(chunk.choices[0].delta.content or "")

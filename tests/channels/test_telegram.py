@@ -1,0 +1,211 @@
+import asyncio
+import json
+from contextlib import asynccontextmanager
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from companion.channels.running import serve
+from companion.channels.telegram import poller
+from companion.channels.telegram.formatting import to_pieces
+from companion.channels.telegram.pairing import Pairing
+from companion.core.config_file import load_config
+from tests.fakes.model import Pause, fact
+from tests.fakes.server import until
+from tests.fakes.telegram import DROP, HANG, OK
+
+ME, PARTNER, STRANGER = 42, 43, 666
+
+
+@pytest.fixture
+def running(start, telegram, model):
+    model.finds_nothing()
+
+    @asynccontextmanager
+    async def running(*allowed):
+        user = start(telegram=telegram.config(*allowed))
+        service = asyncio.create_task(serve(user.app, telegram=True))
+        try:
+            yield user
+        finally:
+            assert service.cancel()
+            await asyncio.wait([service])
+
+    return running
+
+
+async def replies(telegram, count, user=ME):
+    await until(lambda: len(telegram.texts(user)) >= count)
+    return telegram.texts(user)
+
+
+async def test_the_first_words_go_out_as_a_draft_and_the_reply_follows(running, telegram, model):
+    halfway = Pause()
+    model.expect("driver", ["Well", halfway, " **done**!"])
+    model.expect("memory", fact("I passed my test", "Passed a test.", "identity"))
+    async with running(ME) as user:
+        telegram.say(ME, "I passed my test")
+        assert await until(lambda: telegram.texts(ME, "sendMessageDraft")) == ["Well"]
+        halfway.released.set()
+
+        assert await replies(telegram, 1) == ["Well done!"]
+        await until(lambda: user.facts("identity"))
+    assert json.loads(telegram.made("sendMessage")[0].data["entities"]) == [{"type": "bold", "offset": 5, "length": 4}]
+
+
+async def test_texts_sent_while_it_was_off_get_one_answer(running, telegram, model):
+    for text in ("hi", "so", "I quit"):
+        telegram.say(ME, text)
+    model.expect("driver", "Oh!")
+    async with running(ME):
+        assert await replies(telegram, 1) == ["Oh!"]
+    assert model.calls[0].last.endswith("I quit")
+
+
+async def test_an_update_that_comes_again_after_a_restart_is_not_answered_again(running, telegram, model):
+    model.expect("driver", "One.", "Two.")
+    async with running(ME) as user:
+        update = telegram.say(ME, "one")
+        await replies(telegram, 1)
+        await until(lambda: not user.owed())
+    telegram.deliver(update)
+    async with running(ME):
+        await until(lambda: not telegram.pending)
+        telegram.say(ME, "two")
+        assert await replies(telegram, 2) == ["One.", "Two."]
+
+
+async def test_an_update_is_not_acknowledged_until_it_is_stored(running, telegram, model):
+    model.expect("driver", "Hello.")
+    async with running(ME) as user:
+        await until(lambda: telegram.is_polling)
+        with user.person.db.write() as connection:
+            connection.exec_driver_sql("CREATE TRIGGER full BEFORE INSERT ON messages BEGIN SELECT RAISE(FAIL, 'full'); END")
+        telegram.say(ME, "hi")
+        await until(lambda: len(telegram.made("getUpdates")) >= 3)
+        assert telegram.pending
+        with user.person.db.write() as connection:
+            connection.exec_driver_sql("DROP TRIGGER full")
+
+        assert await replies(telegram, 1) == ["Hello."]
+
+
+async def test_a_hung_poll_a_webhook_and_a_lower_update_id_lose_nothing(running, telegram, model, monkeypatch):
+    monkeypatch.setattr(poller, "POLL_SECONDS", 1)
+    monkeypatch.setattr(poller, "GRACE_SECONDS", 0.5)
+    telegram.fail("getUpdates", HANG)
+    telegram.has_webhook = True
+    model.expect("driver", "One.", "Two.")
+    async with running(ME):
+        telegram.say(ME, "one")
+        await replies(telegram, 1)
+        await until(lambda: not telegram.pending)
+        telegram.next_update_id = 5
+        telegram.say(ME, "two")
+        assert await replies(telegram, 2) == ["One.", "Two."]
+
+
+async def test_strangers_and_groups_are_denied_even_with_no_allow_list(running, telegram):
+    async with running() as user:
+        for text in ("/start", "/start", "hello", "/cards"):
+            telegram.say(STRANGER, text)
+        telegram.deliver({"callback_query": {"id": "1", "chat_instance": "1", "from": {"id": STRANGER, "is_bot": False, "first_name": "S"}}})
+        telegram.say(ME, "hello all", chat={"id": -100, "type": "supergroup"})
+        await until(lambda: telegram.made("leaveChat") and telegram.made("sendMessage") and not telegram.pending)
+
+        assert [text[:27] for text in telegram.texts(STRANGER)] == ["This is a private companion"]
+        assert user.person.messages.latest(9) == []
+        assert user.app.names() == ["owner"]
+
+
+async def test_a_code_pairs_one_account_once(running, telegram, home, clock):
+    async with running():
+        code = Pairing(home, clock).issue()
+        telegram.say(ME, f"/start {code.lower()}")
+        assert "an AI companion" in (await replies(telegram, 1))[0]
+        telegram.say(STRANGER, code)
+        await until(lambda: not telegram.pending)
+
+    assert load_config(home).telegram.allowed_users == (ME,)
+
+
+def test_a_code_expires_and_cannot_be_guessed_at(home, clock):
+    pairing = Pairing(home, clock)
+    code = pairing.issue()
+
+    assert not any(pairing.redeem(STRANGER, guess) for guess in [*["AAAAAAAA"] * 5, code])
+    clock.advance(minutes=61)
+    assert not pairing.redeem(ME, code)
+
+
+async def test_two_people_share_nothing(running, telegram, model):
+    model.expect("driver", "I don't know.")
+    async with running(ME, PARTNER) as user:
+        telegram.say(ME, "/remember The surprise party is on Friday")
+        await replies(telegram, 1)
+        telegram.say(PARTNER, "is there a surprise party?")
+        await replies(telegram, 1, PARTNER)
+
+        assert user.app.names() == ["owner", "telegram-43"]
+    assert "Friday" not in model.calls[0].text
+
+
+async def test_a_long_reply_goes_on_where_a_rate_limit_stopped_it(running, telegram, model, clock):
+    parts = [letter * 4000 for letter in "abc"]
+    model.expect("driver", ["\n".join(parts)])
+    telegram.fail("sendMessage", OK, (429, "Too Many Requests: retry after 7", {"retry_after": 7}))
+    async with running(ME) as user:
+        telegram.say(ME, "go on")
+        job = await until(lambda: next((job for job in user.person.owed() if job.retry_at), None))
+        assert (job.retry_at - clock()).seconds == 7
+        clock.advance(seconds=7)
+
+        assert [text.strip() for text in await replies(telegram, 3)] == parts
+
+
+async def test_resends_after_a_dropped_connection_are_bounded_and_recorded(running, telegram, model, clock):
+    model.expect("driver", "Hello.")
+    telegram.fail("sendMessage", *[DROP] * 9)
+    async with running(ME) as user:
+        telegram.say(ME, "hi")
+
+        def given_up():
+            if any(job.retry_at and not job.holder for job in user.person.owed()):
+                user.person.ledger.hurry(["deliver/telegram"])
+            return "failed" in user.owed().values()
+
+        await until(given_up)
+    assert len(telegram.texts(ME)) == 4
+
+
+async def test_formatting_that_is_refused_goes_as_plain_text(running, telegram, model):
+    model.expect("driver", "See [this](http://x)")
+    telegram.fail("sendMessage", (400, "Bad Request: can't parse entities"))
+    async with running(ME):
+        telegram.say(ME, "hi")
+        assert await replies(telegram, 1) == ["See this"]
+
+
+async def test_an_attachment_is_not_ignored_in_silence(running, telegram):
+    async with running(ME):
+        telegram.say(ME, voice={"file_id": "a", "file_unique_id": "a", "duration": 3})
+        assert "only read text" in (await replies(telegram, 1))[0]
+
+
+@pytest.mark.parametrize("text", ["Kim <kim@example.org>, a_b_c and **unclosed", "List<int> or <b>", "2 * 3 * 4 is $5 or $6"])
+def test_awkward_text_arrives_as_written(text):
+    assert [piece.text for piece in to_pieces(text)] == [text]
+
+
+@given(st.lists(st.tuples(st.sampled_from(["😀", "x", "é\n", "y "]), st.integers(1, 2600), st.sampled_from(["{}", "**z{}z**", "\n```\n{}\n```\n"])), min_size=1, max_size=4))
+def test_parts_fit_and_keep_every_character(runs):
+    text = " ".join(wrap.format(unit * count) for unit, count, wrap in runs)
+
+    pieces = to_pieces(text)
+
+    for piece in pieces:
+        units = len(piece.text.encode("utf-16-le")) // 2
+        assert 0 < units <= 4096
+        assert all(entity.offset + entity.length <= units for entity in piece.entities)
+    assert all(sum(piece.text.count(c) for piece in pieces) == text.count(c) for c in "😀xéy")

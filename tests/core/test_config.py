@@ -1,0 +1,87 @@
+import re
+from pathlib import Path
+
+import pytest
+from pydantic import BaseModel
+
+from companion.core.config import EMBEDDED_MODEL, Config, ModelSpec
+from companion.core.config_file import load_config, update_config
+from companion.core.errors import Problem
+from companion.core.secrets import store_secret
+
+EXAMPLE = (Path(__file__).parents[2] / "config.yaml.example").read_text(encoding="utf-8")
+
+
+def load(home, text):
+    home.config_file.write_bytes(text.encode())
+    return load_config(home)
+
+
+def test_with_no_file_the_embedded_model_is_used_whatever_lies_around(empty_home, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-lying-around")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.yaml").write_text("models: {default: openai/x}")
+
+    assert [spec.model for spec in load_config(empty_home).models.in_use()] == [EMBEDDED_MODEL]
+
+
+def test_the_example_states_the_defaults(empty_home):
+    assert load(empty_home, EXAMPLE).model_dump() == Config().model_dump()
+
+
+def test_the_example_is_valid_with_every_line_enabled(empty_home, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", "a key")
+    store_secret(empty_home.secrets_file, "telegram_token", "a token")
+
+    config = load(empty_home, re.sub(r"(?m)^( *)#(?=\w|  )", r"\1", EXAMPLE))
+
+    assert config.models.reply.fallback
+    assert config.telegram.token.get_secret_value() == "a token"
+
+
+def test_the_example_names_every_key():
+    sections = [Config, ModelSpec, *(f.annotation for f in Config.model_fields.values())]
+    keys = {key for s in sections if isinstance(s, type) and issubclass(s, BaseModel) for key in s.model_fields}
+
+    assert keys - set(re.findall(r"\w+", EXAMPLE)) == set()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("timzone: UTC", "unknown key `timzone`; did you mean `timezone`"),
+        ("telegram: {alowed_users: [1]}", "telegram: unknown key `alowed_users`; did you mean `allowed_users`"),
+        ("models: {default: {model: a/b, api-key: sekrit-value}}", "did you mean `api_key`"),
+        ("timezone: berlin", "timezone: unknown time zone; use a name such as Europe/Berlin"),
+        ("telegram: {allowed_users: ['@kim']}", "telegram.allowed_users.0"),
+        ("models: {default: {model: a/b, api_base: localhost}}", "models.default.api_base: expected an address"),
+        ("telegram:\n  token: ${NOT_SET}", "telegram.token: ${NOT_SET} is not set"),
+        ("telegram:\n  token: sekrit-value\n   x: 1", "line 3"),
+        ("- a list", "expected `key: value`"),
+        ("dream: {at: 4}", "dream.at: write a time"),
+    ],
+)
+def test_a_wrong_config_names_the_key_and_the_fix(empty_home, text, message):
+    with pytest.raises(Problem) as raised:
+        load(empty_home, text)
+
+    assert message in str(raised.value)
+    assert "sekrit" not in str(raised.value)
+    assert "\n" not in str(raised.value)
+
+
+def test_a_file_as_people_save_it_reads_the_same(empty_home):
+    clean = load(empty_home, "timezone: Europe/Berlin\ndream: {at: '04:30'}\ntelegram: {allowed_users: [42]}")
+
+    typed = "\ufeff\r\ntimezone: europe/berlin\r\nredis:\r\ndream:\r\n  at: 4:30\r\ntelegram:\r\n  allowed_users: 42\r\n"
+    assert load(empty_home, typed) == clean
+
+
+def test_an_update_keeps_comments_and_references(empty_home, monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", "the-token-itself")
+    load(empty_home, "# Mine\ntelegram:\n  token: ${MY_TOKEN}  # From the shell\n")
+
+    update_config(empty_home, {"telegram.allowed_users": [42]})
+
+    text = empty_home.config_file.read_text()
+    assert all(kept in text for kept in ("# Mine", "${MY_TOKEN}  # From the shell", "42"))

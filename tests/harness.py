@@ -1,0 +1,107 @@
+"""Two ways for a test to be the user: inside this process, or through the real command."""
+
+import json
+import os
+import subprocess
+from contextlib import asynccontextmanager
+
+import pexpect
+
+from companion.chat.channel import Arrival
+
+
+class User:
+    """A person, and the channel that they talk on."""
+
+    name = "test"
+
+    def __init__(self, app):
+        self.app = app
+        self.person = app.person()
+        self.memory = self.person.memory
+        self.folder = app.home.people / self.person.name
+        self.drafts = []
+        self.heard = []
+
+    @asynccontextmanager
+    async def draft(self, turn_id):
+        yield self.drafts.append
+
+    def sends(self, said):
+        async def hear():
+            self.heard.append(said.text)
+
+        return [hear]
+
+    async def send(self, *texts, **details):
+        details.setdefault("time", self.app.clock())
+        await self.person.conversation.receive(self.name, [Arrival(text, **details) for text in texts])
+
+    async def listen(self):
+        """Returns what was said to them meanwhile."""
+        before = len(self.heard)
+        await self._drain(self.person.kinds_for(self))
+        return self.heard[before:]
+
+    async def say(self, *texts, **details):
+        await self.send(*texts, **details)
+        return await self.listen()
+
+    async def wait(self):
+        """While the background work is done."""
+        await self._drain(self.person.background)
+
+    def facts(self, card):
+        found = self.memory.cards.find(card)
+        return [fact.text for fact in self.memory.facts.on_card(found.id)] if found else []
+
+    def owed(self):
+        return {job.key: job.state for job in self.person.owed()}
+
+    async def _drain(self, kinds):
+        scheduler = self.app.scheduler(self.person)
+        await scheduler.take_on(kinds)
+        await scheduler.run(drain=True)
+
+
+class Cli:
+    def __init__(self, home, command):
+        self.home = home
+        self.command = command
+        self.env = os.environ | {"COMPANION_HOME": str(home.root), "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+        self.output = home.root.parent / "output.txt"
+        self._children = []
+        self._terminals = []
+
+    def __call__(self, *arguments, stdin="", ok=True):
+        done = subprocess.run(
+            [*self.command, *arguments], input=stdin, capture_output=True, text=True, env=self.env,
+            cwd=self.home.root.parent, timeout=600,
+        )  # fmt: skip
+        assert (done.returncode == 0) == ok, done.stderr
+        return done
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json").stdout)
+
+    def spawn(self, *arguments):
+        with self.output.open("a") as output:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            self._children.append(subprocess.Popen([*self.command, *arguments], env=self.env, **streams))
+        return self._children[-1]
+
+    def terminal(self, *arguments):
+        program, *rest = [*self.command, *arguments]
+        self._terminals.append(pexpect.spawn(program, rest, env=self.env, encoding="utf-8", timeout=60, dimensions=(30, 120)))
+        return self._terminals[-1]
+
+    def close(self):
+        for child in self._children:
+            child.kill()
+            child.wait()
+        for terminal in self._terminals:
+            terminal.close(force=True)
+
+
+def texts(hits):
+    return [hit.text for hit in hits]
