@@ -16,12 +16,16 @@ class Output(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
 
-def steer(**schema: Any) -> Any:
+# How a quoted field says that there is nothing to quote. Small models write this far more readily than null.
+NOTHING = "none"
+
+
+def steer(default: Any = ..., **schema: Any) -> Any:
     """Constraints for the schema that the model sees, which are not held against its answer.
 
     They keep a small model from running on, and do not fail a large one for a word too many.
     """
-    return Field(json_schema_extra=schema)
+    return Field(default, json_schema_extra=schema)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _FRAMING = frozenset(words("user users named called name"))
 @dataclass(frozen=True)
 class Quote:
     text: str  # As it stands in the message.
+    sentence: str
     is_question: bool
 
 
@@ -32,7 +33,7 @@ def find_quote(claimed: str, text: str) -> Quote | None:
     end = _SENTENCE_END.search(text, found.start())
     assert end
     whole = not words(text[start : found.start()]) and not words(text[found.end() : end.start()])
-    return Quote(found[0], is_question=whole and found.end() <= end.end() and bool(set(end[0]) & set("?؟？")))
+    return Quote(found[0], text[start : max(end.end(), found.end())].strip(), is_question=whole and found.end() <= end.end() and bool(set(end[0]) & set("?؟？")))
 
 
 def invented(claim: str, evidence: str) -> list[str]:

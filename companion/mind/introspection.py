@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Literal
 
-from companion.agent.agent import Agent, Output, steer
+from companion.agent.agent import NOTHING, Agent, Output, steer
 from companion.agent.chain import Batch
 from companion.agent.loop import Loop
 from companion.core.messages import Origin
@@ -20,16 +20,12 @@ _SPEAKERS: dict[str, str] = {Origin.USER: "User", Origin.COMPANION: "You"}
 
 
 class Reflection(Output):
-    quote: str = steer(maxLength=200)
-    note: str = steer(maxLength=200)
-    card: Literal["relationship", "behaviour"]
+    reaction: str = steer(maxLength=100)
+    note: str = steer("", maxLength=200)
+    card: Literal["relationship", "behaviour"] = "behaviour"
 
 
-class Introspection(Output):
-    reflection: Reflection | None
-
-
-INTROSPECTION = Agent("introspection", "introspection", Introspection)
+INTROSPECTION = Agent("introspection", "introspection", Reflection)
 
 
 async def reflect(loop: Loop, memory: Memory, batch: Batch) -> Commit | None:
@@ -39,18 +35,13 @@ async def reflect(loop: Loop, memory: Memory, batch: Batch) -> Commit | None:
     if not any(message.origin == Origin.COMPANION for message in exchange):
         return None
     conversation = "\n".join(f"{_SPEAKERS[m.origin]}: {clip(m.text, MESSAGE_CHARS)}" for m in exchange)
-    reflection = (await loop.ask(INTROSPECTION, batch.turn_id, conversation=conversation)).reflection
-    if (
-        not reflection
-        or not 0 < len(reflection.note) <= MAX_FACT_CHARS
-        or invented(reflection.note, conversation)
-    ):
+    reflection = await loop.ask(INTROSPECTION, batch.turn_id, conversation=conversation)
+    note = clip(reflection.note, MAX_FACT_CHARS)
+    if reflection.reaction.lower() == NOTHING or not note or invented(note, conversation):
         return None
     for message in exchange:
-        if quote := find_quote(reflection.quote, message.text):
+        if message.origin == Origin.USER and (quote := find_quote(reflection.reaction, message.text)):
             source = Source(message.id, quote.text)
-            change = AddFact(
-                reflection.note, SELF_CARDS[reflection.card], "self", source, valid_from=message.time
-            )
-            return partial(memory.apply, [change], actor=INTROSPECTION.name, reason="looking back on a turn")
+            change = AddFact(note, SELF_CARDS[reflection.card], "self", source, valid_from=message.time)
+            return partial(memory.apply, [change], actor=INTROSPECTION.name, reason="the user reacted to a reply")
     return None

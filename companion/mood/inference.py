@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, create_model
 
-from companion.agent.agent import Agent, Output, steer
+from companion.agent.agent import NOTHING, Agent, Output, steer
 from companion.agent.chain import Batch
 from companion.agent.loop import Loop
 from companion.core.files import Resources
@@ -18,12 +18,13 @@ from companion.mood.vocabulary import Vocabulary, load_vocabulary
 
 MIN_CONFIDENCE = 0.75
 MESSAGE_CHARS = 2000
+NOTE_CHARS = 300
 
 
 async def read_mood(loop: Loop, diary: Diary, resources: Resources, batch: Batch) -> Commit | None:
     [message] = batch.from_user
     vocabulary = await asyncio.to_thread(load_vocabulary, resources)
-    answer: Any = await loop.ask(
+    mood: Any = await loop.ask(
         Agent("mood", "mood", _answer_type(vocabulary)),
         batch.turn_id,
         message=clip(message.text, MESSAGE_CHARS),
@@ -31,15 +32,16 @@ async def read_mood(loop: Loop, diary: Diary, resources: Resources, batch: Batch
         labels=", ".join(vocabulary.all_labels),
         associations=", ".join(vocabulary.associations),
     )
-    mood = answer.mood
-    if not mood or mood.confidence < MIN_CONFIDENCE or not (quote := find_quote(mood.quote, message.text)):
+    if mood.feeling.lower() == NOTHING or mood.valence is None or mood.confidence < MIN_CONFIDENCE:
+        return None
+    if not (quote := find_quote(mood.feeling, message.text)):
         return None
     entry = Entry(
         message.time,
         vocabulary.valences.index(mood.valence) + 1,
         _known(mood.labels, vocabulary.all_labels),
         _known(mood.associations, vocabulary.associations),
-        quote.text,
+        clip(quote.sentence, NOTE_CHARS),
         mood.confidence,
         message.id,
     )
@@ -49,17 +51,13 @@ async def read_mood(loop: Loop, diary: Diary, resources: Resources, batch: Batch
 def _answer_type(vocabulary: Vocabulary) -> type[Output]:
     spelled = BeforeValidator(lambda word: next(iter(_known([str(word)], vocabulary.valences)), word))
     fields: dict[str, Any] = {
-        "quote": (str, steer(maxLength=200)),
-        "labels": (list[str], steer(maxItems=3, items={"type": "string", "enum": vocabulary.all_labels})),
-        "valence": (Annotated[Literal[tuple(vocabulary.valences)], spelled], ...),
-        "associations": (
-            list[str],
-            steer(maxItems=2, items={"type": "string", "enum": vocabulary.associations}),
-        ),
-        "confidence": (float, Field(ge=0, le=1)),
+        "feeling": (str, steer(maxLength=100)),
+        "labels": (list[str], steer([], maxItems=3, items={"type": "string", "enum": vocabulary.all_labels})),
+        "valence": (Annotated[Literal[tuple(vocabulary.valences)] | None, spelled], None),
+        "associations": (list[str], steer([], maxItems=2, items={"type": "string", "enum": vocabulary.associations})),
+        "confidence": (float, Field(0, ge=0, le=1)),
     }
-    mood: Any = create_model("Mood", __base__=Output, **fields)
-    return create_model("MoodReading", __base__=Output, mood=(mood | None, ...))
+    return create_model("Mood", __base__=Output, **fields)
 
 
 def _known(given: list[str], allowed: list[str]) -> list[str]:

@@ -14,12 +14,12 @@ from tests.fakes.server import LoopbackServer
 
 AGENTS = {
     "Claims": "memory",
-    "MoodReading": "mood",
-    "Introspection": "introspection",
+    "Mood": "mood",
+    "Reflection": "introspection",
     "Summary": "dream",
     "Rewrite": "persona",
 }
-NOTHING = {"memory": {"facts": []}, "mood": {"mood": None}, "introspection": {"reflection": None}}
+NOTHING = {"memory": {"facts": []}, "mood": {"feeling": "none"}, "introspection": {"reaction": "none"}}
 
 
 @dataclass
@@ -166,9 +166,9 @@ def fact(quote, text, card):
 
 
 def mood(quote, valence="pleasant", labels=("happy",), associations=("work",), confidence=0.9):
-    reading = {"quote": quote, "labels": labels, "valence": valence, "associations": associations}
-    return {"mood": reading | {"confidence": confidence}}
+    reading = {"feeling": quote, "labels": labels, "valence": valence, "associations": associations}
+    return reading | {"confidence": confidence}
 
 
 def reflection(quote, note, card="behaviour"):
-    return {"reflection": {"quote": quote, "note": note, "card": card}}
+    return {"reaction": quote, "note": note, "card": card}

@@ -94,7 +94,7 @@ async def test_every_agent_gets_scrubbed_text_and_so_do_the_traces(user, model, 
     model.expect("driver", "Noted.")
     model.expect("memory", fact("Kim's email is [EMAIL_1]", "Kim's email is [EMAIL_1].", "Kim"))
     model.finds_nothing("mood")
-    model.expect("introspection", reflection("Noted", "I was trusted with [EMAIL_1]."))
+    model.expect("introspection", reflection("email is [EMAIL_1]", "I was trusted with [EMAIL_1]."))
     model.always("dream", {"summary": "It is [EMAIL_1]."})
     model.expect("persona", {"persona": "I am careful with what I am trusted with."})
 

@@ -14,7 +14,7 @@ def replies(model):
 async def test_a_turn_leaves_a_fact_a_mood_and_a_self_memory_in_that_order(user, model):
     model.expect("memory", fact("i start at the bakery on monday", "Starts at the bakery on Monday.", "work"))
     model.expect("mood", mood("so excited", "Very_Pleasant", ["Excited", "zany"]))
-    model.expect("introspection", reflection("Tell me more", "I drew them out with a short prompt."))
+    model.expect("introspection", reflection("so excited", "I drew them out with a short prompt."))
 
     await user.say("I start at the bakery on Monday, so excited!")
     assert [call.agent for call in model.calls] == ["driver"]
@@ -24,7 +24,7 @@ async def test_a_turn_leaves_a_fact_a_mood_and_a_self_memory_in_that_order(user,
     assert "- Starts at the bakery on Monday." in (user.folder / "cards" / "work.md").read_text()
     assert user.memory.facts.sources(1)[0].quote == "I start at the bakery on Monday"
     [entry] = user.person.diary.entries()
-    assert (entry.valence, entry.labels, entry.associations, entry.note) == (7, ["excited"], ["work"], "so excited")
+    assert (entry.valence, entry.labels, entry.associations, entry.note) == (7, ["excited"], ["work"], "I start at the bakery on Monday, so excited!")
     assert user.facts("My behaviour") == ["I drew them out with a short prompt."]
     assert user.memory.recall("short prompt", kind="fact") == []
     traced = [trace.agent for trace in user.person.traces.latest(20) if trace.event == "call" and trace.turn_id == 1]

@@ -1,0 +1,150 @@
+"""The real command, in a process of its own."""
+
+import json
+import stat
+import subprocess
+
+import pytest
+import typer
+
+from companion.cli import cli as typer_app
+from companion.core.config_file import update_config
+from tests.fakes.model import fact, mood, reflection
+from tests.fakes.server import free_port, wait_until
+from tests.fakes.telegram import TOKEN
+
+
+def test_every_command_has_an_example():
+    def all_of(command):
+        return [command, *(found for child in getattr(command, "commands", {}).values() for found in all_of(child))]
+
+    assert [c.name for c in all_of(typer.main.get_command(typer_app)) if "Example: companion" not in (c.epilog or "")] == []
+
+
+def test_a_fact_goes_from_ask_to_a_card_to_the_next_process(cli, home, model):
+    model.expect("driver", "Lovely!")
+    first = cli("ask", "I adopted a greyhound called Miso, so happy, you're the first to know")
+    assert first.stdout == "Lovely!\n"
+    assert first.stderr == "Model: openai/scripted. Your text stays on this machine.\n"
+    assert cli.json("status")["jobs"] == {"pending": 2, "failed": 0}
+
+    model.expect("memory", fact("a greyhound called Miso", "Has a greyhound called Miso.", "home"))
+    model.expect("mood", mood("so happy"))
+    model.expect("introspection", reflection("first to know", "They bring me good news first."))
+    cli("worker", "--drain")
+    assert cli.json("status")["jobs"] == {"pending": 0, "failed": 0}
+    assert "Has a greyhound called Miso." in cli("cards", "home").stdout
+    [entry] = cli.json("mood", "list")
+    assert entry.keys() == {"time", "valence", "labels", "associations", "note"}
+
+    model.always("dream", {"summary": "Good news."})
+    model.expect("persona", {"persona": "I share in their good news."})
+    assert cli("dream").stdout == "New summaries: Home, My behaviour.\nPersona: rewritten.\n"
+
+    model.expect("driver", "Miso.")
+    assert cli("ask", "-", stdin="what is my dog called?").stdout == "Miso.\n"
+    assert "Has a greyhound called Miso." in model.calls[-1].last
+    assert "I share in their good news." in model.calls[-1].text
+
+    stats = cli.json("stats")
+    assert stats["messages"] == {"user": 2, "companion": 2}
+    assert [(row["agent"], row["calls"]) for row in stats["agents"]][:2] == [("driver", 2), ("memory", 1)]
+    assert [path for path in [home.root, *home.root.rglob("*")] if stat.S_IMODE(path.stat().st_mode) & 0o077 and path.parent != home.run] == []
+
+
+def test_remember_and_recall_need_no_model(cli, home):
+    saved = cli.json("remember", "Drives a blue Skoda")
+
+    found = cli.json("recall", "which car?", "--kind", "fact", "--limit", "3")
+
+    assert (found["query"], found["count"]) == ("which car?", 1)
+    assert found["results"][0].keys() == {"id", "kind", "text", "time", "source_id", "score"}
+    assert found["results"][0]["id"] == saved["id"]
+    assert cli.json("recall", "Skoda", "--as-of", "2020-01-01")["count"] == 0
+
+
+def test_recall_answers_each_line_of_stdin_as_it_comes(cli, home):
+    cli("remember", "Keeps bees")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*cli.command, "recall", "-", "--json"], env=cli.env, text=True, **pipes) as child:
+        for query, count in (("bees", 1), ("", 0), ("tax return", 0)):
+            print(query, file=child.stdin, flush=True)
+            assert json.loads(child.stdout.readline())["count"] == count
+
+
+def test_with_the_model_down_ask_fails_and_a_later_drain_answers(cli, home, model):
+    model.stop()
+    failed = cli("ask", "I got the job", ok=False)
+    assert failed.stdout == ""
+    assert "Your message is kept" in failed.stderr.splitlines()[-1]
+    assert "turn/ask:1 is not done" in cli("worker", "--drain", ok=False).stderr
+
+    model.start()
+    model.expect("driver", "Congratulations!", "Hello.")
+    model.finds_nothing()
+    cli("worker", "--drain")
+
+    later = cli("ask", "hi")
+    assert (later.stdout, later.stderr) == ("Hello.\n", "Earlier: Congratulations!\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["ask", " "], "The message is empty"),
+        (["status", "--config", "missing.yaml"], "There is no file missing.yaml"),
+        (["--config", "wrong.yaml", "status"], "did you mean `models`"),
+        (["recall", "x", "--as-of", "soon"], "Write it as 2026-04-01"),
+        (["remember", "x" * 1001], "at most 1,000 characters"),
+        (["setup"], "needs a terminal"),
+    ],
+)
+def test_an_error_is_one_line_with_the_cause(cli, tmp_path, arguments, cause):
+    (tmp_path / "wrong.yaml").write_text("modles: {}")
+
+    failed = cli(*arguments, ok=False)
+
+    assert failed.stdout == ""
+    assert cause in failed.stderr
+    assert failed.stderr.count("\n") == 1
+
+
+def test_doctor_passes_what_works_and_names_the_fix_for_the_rest(cli, home, model, telegram):
+    update_config(home, {"telegram": telegram.config(42)})
+    model.expect("driver", "OK")
+    assert "@loopback_bot, 1 paired" in cli("doctor").stdout
+
+    model.stop()
+    update_config(home, {"telegram.token": "1:wrong", "redis.url": f"redis://127.0.0.1:{free_port()}"})
+    failed = cli("doctor", ok=False)
+
+    assert "Not working: model, queue, telegram" in failed.stderr
+    assert "@BotFather" in failed.stdout
+    assert cli.json("status")["queue"] == "in-process"
+
+
+def test_no_token_or_key_reaches_any_output_at_any_level(cli, home, model, telegram):
+    key = "an-unusual-key-shape"
+    update_config(home, {"telegram": telegram.config(42), "log_level": "debug", "models.default": model.spec(api_key=key)})
+    telegram.fail("getUpdates", (500, f"Internal error at /bot{TOKEN}/getUpdates"))
+    model.stop()
+    telegram.say(42, "hi")
+
+    service = cli.spawn("run")
+    wait_until(lambda: telegram.texts(42))
+    service.terminate()
+
+    assert service.wait() == 143
+    shown = cli.output.read_text() + cli("logs", "-n", "5000").stdout + telegram.texts(42)[0]
+    assert "Internal error" in shown
+    assert TOKEN.partition(":")[2] not in shown
+    assert key not in shown
+
+
+def test_a_rejected_token_ends_the_service_with_the_fix(cli, home, telegram):
+    update_config(home, {"telegram": telegram.config(42) | {"token": TOKEN + "x"}})
+
+    failed = cli("run", ok=False)
+
+    assert failed.stderr.splitlines()[-1].startswith("companion: Telegram rejected the bot token")
+    assert TOKEN not in failed.stderr

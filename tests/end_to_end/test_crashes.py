@@ -1,0 +1,134 @@
+"""`kill -9` and a flushed Redis, against the real service."""
+
+import json
+
+import psutil
+import pytest
+import redis
+
+from companion.core.clock import system_clock
+from companion.core.config_file import update_config
+from tests.fakes.model import Pause, fact, mood, reflection
+from tests.fakes.server import wait_until
+
+ME = 42
+SAID = "I keep bees now, so happy, you always cheer me on"
+ANSWERS = {
+    "driver": "How lovely.",
+    "memory": fact("I keep bees", "Keeps bees.", "interests"),
+    "mood": mood("so happy"),
+    "introspection": reflection("cheer me on", "They like to be cheered on."),
+}
+
+
+@pytest.fixture
+def clock():
+    return system_clock
+
+
+@pytest.fixture
+def served(home, telegram, redis_server):
+    update_config(home, {"telegram": telegram.config(ME), "redis.url": redis_server.url})
+
+
+def assert_each_thing_happened_once(user, telegram):
+    wait_until(lambda: user.facts("My behaviour") and not user.owed())
+    assert telegram.texts(ME) == ["How lovely."]
+    assert [message.text for message in user.person.messages.latest(9)] == [SAID, "How lovely."]
+    assert user.facts("interests") == ["Keeps bees."]
+    assert len(user.person.diary.entries()) == 1
+    assert user.facts("My behaviour") == ["They like to be cheered on."]
+
+
+def test_a_kill_in_the_turn_and_in_each_agent_loses_nothing(served, cli, user, model, telegram, redis_server):
+    pauses = {agent: Pause() for agent in ANSWERS}
+    for agent, answer in ANSWERS.items():
+        model.expect(agent, ["Ho" if agent == "driver" else "{", pauses[agent]], answer)
+    update = telegram.say(ME, SAID)
+
+    for pause in pauses.values():
+        service = cli.spawn("run")
+        assert pause.reached.wait(60)
+        wait_until(lambda: not any(key.startswith("deliver") for key in user.owed()))
+        service.kill()
+        service.wait()
+        redis.from_url(redis_server.url).flushall()
+        telegram.deliver(update)  # As if it had never been acknowledged.
+    cli.spawn("run")
+
+    assert_each_thing_happened_once(user, telegram)
+    assert [call.agent for call in model.calls] == [agent for agent in ANSWERS for _ in range(2)]
+
+
+def test_a_kill_in_the_dream_and_in_the_persona_agent_repeats_nothing(cli, user, model, redis_program):
+    for agent, answer in ANSWERS.items():
+        model.expect(agent, answer)
+    pauses = Pause(), Pause()
+    model.expect("dream", {"summary": "Bees."}, [pauses[0]], {"summary": "Cheering."})
+    model.expect("persona", [pauses[1]], {"persona": "I cheer them on, warmly."})
+    cli("ask", SAID)
+
+    for pause, command in zip(pauses, (["dream"], ["worker", "--drain"]), strict=True):
+        process = cli.spawn(*command)
+        assert pause.reached.wait(60)
+        own_redis = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        assert own_redis
+        wait_until(lambda: all(map(has_ended, own_redis)))  # noqa: B023
+    cli("worker", "--drain")
+
+    assert [card.summary for card in user.memory.cards.all()] == ["Bees.", "Cheering."]
+    assert user.person.persona.text() == "I cheer them on, warmly."
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("mishap", ["flush", "kill"])
+def test_losing_redis_in_the_middle_of_the_chain_costs_only_time(served, cli, user, model, telegram, redis_server, mishap):
+    pause = Pause()
+    for agent, answer in (ANSWERS | {"memory": [pause, json.dumps(ANSWERS["memory"])]}).items():
+        model.expect(agent, answer)
+    telegram.say(ME, SAID)
+    cli.spawn("run")
+    assert pause.reached.wait(60)
+    client = redis.from_url(redis_server.url)
+    [job] = map(client.get, client.keys("arq:job:*"))
+    assert json.loads(job)["a"] == ["owner", "memory", "memory:2"]
+
+    client.flushall() if mishap == "flush" else redis_server.kill()
+    pause.released.set()
+
+    assert_each_thing_happened_once(user, telegram)
+
+
+def test_two_workers_share_a_redis_and_do_each_job_once(served, cli, user, model):
+    model.always("driver", "Noted.")
+    model.finds_nothing()
+    for _ in range(2):
+        cli.spawn("worker")
+
+    for number in range(3):
+        cli("ask", f"note {number}.")
+    wait_until(lambda: cli.json("status")["jobs"] == {"pending": 0, "failed": 0})
+
+    for agent in ("memory", "mood", "introspection"):
+        read = "".join(call.last for call in model.to(agent))
+        assert [read.count(f"note {number}.") for number in range(3)] == [1, 1, 1]
+    assert cli.output.read_text().count("Jobs go through Redis") == 2
+
+
+def test_with_no_redis_at_all_the_chain_runs_in_the_process(cli, user, model, tmp_path):
+    cli.env["PATH"] = str(tmp_path)
+    for agent, answer in ANSWERS.items():
+        model.expect(agent, answer)
+
+    cli("ask", SAID)
+    cli("worker", "--drain")
+
+    assert cli.json("status")["queue"] == "in-process"
+    assert user.facts("interests") == ["Keeps bees."]
