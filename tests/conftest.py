@@ -122,7 +122,17 @@ class RedisServer:
     def __init__(self, program, folder):
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
-        self._command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--dir", folder]
+        self._command = [
+            program,
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(self.port),
+            "--save",
+            "",
+            "--dir",
+            folder,
+        ]
         self.start()
 
     def start(self):

@@ -68,7 +68,11 @@ class Cli:
     def __init__(self, home, command):
         self.home = home
         self.command = command
-        self.env = os.environ | {"COMPANION_HOME": str(home.root), "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+        self.env = os.environ | {
+            "COMPANION_HOME": str(home.root),
+            "TERM": "xterm",
+            "PROMPT_TOOLKIT_NO_CPR": "1",
+        }
         self.output = home.root.parent / "output.txt"
         self._children = []
         self._terminals = []
@@ -92,7 +96,9 @@ class Cli:
 
     def terminal(self, *arguments):
         program, *rest = [*self.command, *arguments]
-        self._terminals.append(pexpect.spawn(program, rest, env=self.env, encoding="utf-8", timeout=60, dimensions=(30, 120)))
+        self._terminals.append(
+            pexpect.spawn(program, rest, env=self.env, encoding="utf-8", timeout=60, dimensions=(30, 120))
+        )
         return self._terminals[-1]
 
     def close(self):

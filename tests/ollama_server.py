@@ -3,7 +3,9 @@
 from companion.llm.weights import download
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-CHATML = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+CHATML = (
+    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+)
 _FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 
 

@@ -19,6 +19,7 @@ class Kind:
     timeout: timedelta = timedelta(hours=1)
     tries: int = 4
     daily_at: time | None = None
+    owed_at_start: Callable[[], bool] | None = None  # For what may have changed while nothing ran.
     on_failure: Callable[[Job, str], object] | None = None  # Runs in the transaction that fails it for good.
 
 

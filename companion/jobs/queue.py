@@ -82,7 +82,7 @@ class Queue:
         )
         try:
             await redis.ping()
-            log.info("Jobs go through Redis")
+            log.debug("Jobs go through Redis")
             self._redis = redis
             self._tried.set()
             await worker.main()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from zoneinfo import ZoneInfo
@@ -40,6 +41,8 @@ class Scheduler:
         await asyncio.to_thread(self._ledger.hurry, [kind.name for kind in kinds])
         for kind in kinds:
             await self._plan(kind)
+            if kind.owed_at_start and await asyncio.to_thread(kind.owed_at_start):
+                await asyncio.to_thread(self._ledger.add, kind.name, uuid.uuid4().hex)
         self._kinds = self._kinds | {kind.name: kind for kind in kinds}
         self._wake.set()
 

@@ -53,7 +53,10 @@ def without_tools(parts: Sequence[Part]) -> tuple[Part, ...]:
 
 def without_late_system(parts: Sequence[Part]) -> tuple[Part, ...]:
     """Notes for one turn join its message. Moved to the top, as providers would, they break the cache."""
-    return (parts[0], *(Part("user", f"[{part.text}]\n") if part.role == "system" else part for part in parts[1:]))
+    return (
+        parts[0],
+        *(Part("user", f"[{part.text}]\n") if part.role == "system" else part for part in parts[1:]),
+    )
 
 
 def alternating(parts: Sequence[Part]) -> tuple[Part, ...]:

@@ -123,7 +123,7 @@ class Model:
         except TimeoutError:
             raise ModelUnavailable(
                 f"{backend.spec.model} was silent for {backend.patience:g} seconds. "
-"Raise its `timeout` if it is slow."
+                "Raise its `timeout` if it is slow."
             ) from None
 
     def _outgoing(self, backend: Backend, request: Request) -> Request:

@@ -33,7 +33,11 @@ def find_quote(claimed: str, text: str) -> Quote | None:
     end = _SENTENCE_END.search(text, found.start())
     assert end
     whole = not words(text[start : found.start()]) and not words(text[found.end() : end.start()])
-    return Quote(found[0], text[start : max(end.end(), found.end())].strip(), is_question=whole and found.end() <= end.end() and bool(set(end[0]) & set("?؟？")))
+    return Quote(
+        found[0],
+        text[start : max(end.end(), found.end())].strip(),
+        is_question=whole and found.end() <= end.end() and bool(set(end[0]) & set("?؟？")),
+    )
 
 
 def invented(claim: str, evidence: str) -> list[str]:

@@ -40,7 +40,10 @@ def memory_feature(
             Command("remember", partial(_remember, memory, texts), "TEXT", Effect.WRITE),
             Command("recall", partial(_recall, memory, texts, zone), "QUERY"),
         ],
-        jobs=[Kind("index", embed), Kind("cards", lambda _job: asyncio.to_thread(files.refresh))],
+        jobs=[
+            Kind("index", embed, owed_at_start=search.lacks_vectors),
+            Kind("cards", lambda _job: asyncio.to_thread(files.refresh)),
+        ],
         after_turn=[lambda message_id: memory.reindex(f"m{message_id}")],
     )
 

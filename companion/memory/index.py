@@ -76,6 +76,9 @@ class Index:
             )
         return True
 
+    def lacks_vectors(self) -> bool:
+        return bool(self._db.rows(self._after.limit(1), id=self._position()))
+
     def has_vectors(self) -> bool:
         """False too if they were made by another embedder, and so cannot be compared."""
         return self._position() > 0

@@ -79,6 +79,9 @@ class Search:
         """Embed a few more texts; False once there are none left."""
         return any(index.add_vectors() for index in self._indexes.values())
 
+    def lacks_vectors(self) -> bool:
+        return any(index.lacks_vectors() for index in self._indexes.values())
+
     def check(self) -> str:
         """Load the embedder, and return its name. Raises ModelUnavailable."""
         self._embedder.embed(["hello"], "document")

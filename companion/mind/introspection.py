@@ -43,5 +43,7 @@ async def reflect(loop: Loop, memory: Memory, batch: Batch) -> Commit | None:
         if message.origin == Origin.USER and (quote := find_quote(reflection.reaction, message.text)):
             source = Source(message.id, quote.text)
             change = AddFact(note, SELF_CARDS[reflection.card], "self", source, valid_from=message.time)
-            return partial(memory.apply, [change], actor=INTROSPECTION.name, reason="the user reacted to a reply")
+            return partial(
+                memory.apply, [change], actor=INTROSPECTION.name, reason="the user reacted to a reply"
+            )
     return None

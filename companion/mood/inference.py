@@ -54,7 +54,10 @@ def _answer_type(vocabulary: Vocabulary) -> type[Output]:
         "feeling": (str, steer(maxLength=100)),
         "labels": (list[str], steer([], maxItems=3, items={"type": "string", "enum": vocabulary.all_labels})),
         "valence": (Annotated[Literal[tuple(vocabulary.valences)] | None, spelled], None),
-        "associations": (list[str], steer([], maxItems=2, items={"type": "string", "enum": vocabulary.associations})),
+        "associations": (
+            list[str],
+            steer([], maxItems=2, items={"type": "string", "enum": vocabulary.associations}),
+        ),
         "confidence": (float, Field(0, ge=0, le=1)),
     }
     return create_model("Mood", __base__=Output, **fields)

@@ -51,7 +51,9 @@ async def test_the_first_words_go_out_as_a_draft_and_the_reply_follows(running, 
 
         assert await replies(telegram, 1) == ["Well done!"]
         await until(lambda: user.facts("identity"))
-    assert json.loads(telegram.made("sendMessage")[0].data["entities"]) == [{"type": "bold", "offset": 5, "length": 4}]
+    assert json.loads(telegram.made("sendMessage")[0].data["entities"]) == [
+        {"type": "bold", "offset": 5, "length": 4}
+    ]
 
 
 async def test_texts_sent_while_it_was_off_get_one_answer(running, telegram, model):
@@ -81,7 +83,9 @@ async def test_an_update_is_not_acknowledged_until_it_is_stored(running, telegra
     async with running(ME) as user:
         await until(lambda: telegram.is_polling)
         with user.person.db.write() as connection:
-            connection.exec_driver_sql("CREATE TRIGGER full BEFORE INSERT ON messages BEGIN SELECT RAISE(FAIL, 'full'); END")
+            connection.exec_driver_sql(
+                "CREATE TRIGGER full BEFORE INSERT ON messages BEGIN SELECT RAISE(FAIL, 'full'); END"
+            )
         telegram.say(ME, "hi")
         await until(lambda: len(telegram.made("getUpdates")) >= 3)
         assert telegram.pending
@@ -91,7 +95,9 @@ async def test_an_update_is_not_acknowledged_until_it_is_stored(running, telegra
         assert await replies(telegram, 1) == ["Hello."]
 
 
-async def test_a_hung_poll_a_webhook_and_a_lower_update_id_lose_nothing(running, telegram, model, monkeypatch):
+async def test_a_hung_poll_a_webhook_and_a_lower_update_id_lose_nothing(
+    running, telegram, model, monkeypatch
+):
     monkeypatch.setattr(poller, "POLL_SECONDS", 1)
     monkeypatch.setattr(poller, "GRACE_SECONDS", 0.5)
     telegram.fail("getUpdates", HANG)
@@ -110,9 +116,19 @@ async def test_strangers_and_groups_are_denied_even_with_no_allow_list(running, 
     async with running() as user:
         for text in ("/start", "/start", "hello", "/cards"):
             telegram.say(STRANGER, text)
-        telegram.deliver({"callback_query": {"id": "1", "chat_instance": "1", "from": {"id": STRANGER, "is_bot": False, "first_name": "S"}}})
+        telegram.deliver(
+            {
+                "callback_query": {
+                    "id": "1",
+                    "chat_instance": "1",
+                    "from": {"id": STRANGER, "is_bot": False, "first_name": "S"},
+                }
+            }
+        )
         telegram.say(ME, "hello all", chat={"id": -100, "type": "supergroup"})
-        await until(lambda: telegram.made("leaveChat") and telegram.made("sendMessage") and not telegram.pending)
+        await until(
+            lambda: telegram.made("leaveChat") and telegram.made("sendMessage") and not telegram.pending
+        )
 
         assert [text[:27] for text in telegram.texts(STRANGER)] == ["This is a private companion"]
         assert user.person.messages.latest(9) == []
@@ -193,12 +209,24 @@ async def test_an_attachment_is_not_ignored_in_silence(running, telegram):
         assert "only read text" in (await replies(telegram, 1))[0]
 
 
-@pytest.mark.parametrize("text", ["Kim <kim@example.org>, a_b_c and **unclosed", "List<int> or <b>", "2 * 3 * 4 is $5 or $6"])
+@pytest.mark.parametrize(
+    "text", ["Kim <kim@example.org>, a_b_c and **unclosed", "List<int> or <b>", "2 * 3 * 4 is $5 or $6"]
+)
 def test_awkward_text_arrives_as_written(text):
     assert [piece.text for piece in to_pieces(text)] == [text]
 
 
-@given(st.lists(st.tuples(st.sampled_from(["😀", "x", "é\n", "y "]), st.integers(1, 2600), st.sampled_from(["{}", "**z{}z**", "\n```\n{}\n```\n"])), min_size=1, max_size=4))
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["😀", "x", "é\n", "y "]),
+            st.integers(1, 2600),
+            st.sampled_from(["{}", "**z{}z**", "\n```\n{}\n```\n"]),
+        ),
+        min_size=1,
+        max_size=4,
+    )
+)
 def test_parts_fit_and_keep_every_character(runs):
     text = " ".join(wrap.format(unit * count) for unit, count, wrap in runs)
 

@@ -62,6 +62,8 @@ def test_each_language_has_every_text_with_the_same_values():
         texts = tomllib.loads(file.read_text(encoding="utf-8"))
         return {key: {part[1] for part in Formatter().parse(text) if part[1]} for key, text in texts.items()}
 
-    english, *others = sorted(Path(companion.__file__).parent.glob("core/locales/*.toml"), key=lambda f: f.stem != "en")
+    english, *others = sorted(
+        Path(companion.__file__).parent.glob("core/locales/*.toml"), key=lambda f: f.stem != "en"
+    )
     assert others
     assert all(shape(other) == shape(english) for other in others)

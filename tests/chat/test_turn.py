@@ -83,7 +83,9 @@ async def test_messages_that_waited_get_one_answer_that_knows_when_they_were_sen
     model.expect("driver", "Here now.")
 
     assert await user.say("I quit") == ["Here now."]
-    assert model.calls[0].last.endswith("(sent Tue 02 Mar, 08:00) are you there?\n(sent Tue 02 Mar, 12:00) hello?\nI quit")
+    assert model.calls[0].last.endswith(
+        "(sent Tue 02 Mar, 08:00) are you there?\n(sent Tue 02 Mar, 12:00) hello?\nI quit"
+    )
 
 
 async def test_a_message_joins_the_turn_until_text_is_shown(user, model):

@@ -16,9 +16,16 @@ from tests.fakes.telegram import TOKEN
 
 def test_every_command_has_an_example():
     def all_of(command):
-        return [command, *(found for child in getattr(command, "commands", {}).values() for found in all_of(child))]
+        return [
+            command,
+            *(found for child in getattr(command, "commands", {}).values() for found in all_of(child)),
+        ]
 
-    assert [c.name for c in all_of(typer.main.get_command(typer_app)) if "Example: companion" not in (c.epilog or "")] == []
+    assert [
+        c.name
+        for c in all_of(typer.main.get_command(typer_app))
+        if "Example: companion" not in (c.epilog or "")
+    ] == []
 
 
 def test_a_fact_goes_from_ask_to_a_card_to_the_next_process(cli, home, model):
@@ -49,7 +56,11 @@ def test_a_fact_goes_from_ask_to_a_card_to_the_next_process(cli, home, model):
     stats = cli.json("stats")
     assert stats["messages"] == {"user": 2, "companion": 2}
     assert [(row["agent"], row["calls"]) for row in stats["agents"]][:2] == [("driver", 2), ("memory", 1)]
-    assert [path for path in [home.root, *home.root.rglob("*")] if stat.S_IMODE(path.stat().st_mode) & 0o077 and path.parent != home.run] == []
+    assert [
+        path
+        for path in [home.root, *home.root.rglob("*")]
+        if stat.S_IMODE(path.stat().st_mode) & 0o077 and path.parent != home.run
+    ] == []
 
 
 def test_remember_and_recall_need_no_model(cli, home):
@@ -125,7 +136,10 @@ def test_doctor_passes_what_works_and_names_the_fix_for_the_rest(cli, home, mode
 
 def test_no_token_or_key_reaches_any_output_at_any_level(cli, home, model, telegram):
     key = "an-unusual-key-shape"
-    update_config(home, {"telegram": telegram.config(42), "log_level": "debug", "models.default": model.spec(api_key=key)})
+    update_config(
+        home,
+        {"telegram": telegram.config(42), "log_level": "debug", "models.default": model.spec(api_key=key)},
+    )
     telegram.fail("getUpdates", (500, f"Internal error at /bot{TOKEN}/getUpdates"))
     model.stop()
     telegram.say(42, "hi")

@@ -59,7 +59,14 @@ def test_the_chat_reads_a_pipe_with_no_prompt(cli, home, model):
 def test_the_first_run_asks_which_model_and_only_once(cli, model):
     model.always("driver", "Hello.")
     first = cli.terminal("ask", "hi")
-    answer(first, ("Enter for 1", "99"), ("Enter for 1", "8"), ("Address", f"{model.url}/v1"), ("Model", "mine"), ("API key", "my-secret-key"))
+    answer(
+        first,
+        ("Enter for 1", "99"),
+        ("Enter for 1", "8"),
+        ("Address", f"{model.url}/v1"),
+        ("Model", "mine"),
+        ("API key", "my-secret-key"),
+    )
     first.expect_exact("Hello.")
     assert "my-secret-key" not in first.before
     finish(first)
@@ -71,12 +78,15 @@ def test_the_first_run_asks_which_model_and_only_once(cli, model):
 
 def test_setup_asks_before_it_uses_a_key_from_the_environment_and_pairs(cli, telegram):
     cli.env["OPENROUTER_API_KEY"] = "lying-around"
-    cli.home.config_file.write_text(f"# Mine\nbudget: {{daily_usd: 5}}\ntelegram: {{api_url: '{telegram.url}'}}\n")
+    cli.home.config_file.write_text(
+        f"# Mine\nbudget: {{daily_usd: 5}}\ntelegram: {{api_url: '{telegram.url}'}}\n"
+    )
     wizard = cli.terminal("setup")
     answer(
         wizard,
-        ("Enter for 1", "3"), ("Model", ""), ("Use the key in $OPENROUTER_API_KEY?", ""), ("API key", "typed-key-1"),
-        ("Your name", "Mira"), ("companion's name", ""), ("Time zone", "Mars"), ("Time zone [", "Europe/Oslo"),
+        ("Enter for 1", "3"), ("Model", ""), ("Use the key in $OPENROUTER_API_KEY?", ""),
+        ("API key", "typed-key-1"), ("Your name", "Mira"), ("companion's name", ""),
+        ("Time zone", "Mars"), ("Time zone [", "Europe/Oslo"),
         ("Language", ""), ("bot token", "1:wrong"), ("bot token from @BotFather (hidden", TOKEN),
     )  # fmt: skip
     wizard.expect(r"the code (\w{8})")
@@ -96,7 +106,10 @@ def test_enter_all_through_setup_changes_nothing(cli, home, telegram):
     before = home.config_file.read_text()
 
     wizard = cli.terminal("setup")
-    answer(wizard, *((question, "") for question in ("Enter to keep", "Your name", "name", "zone", "Language", "token")))
+    answer(
+        wizard,
+        *((question, "") for question in ("Enter to keep", "Your name", "name", "zone", "Language", "token")),
+    )
     finish(wizard)
 
     assert home.config_file.read_text() == before

@@ -41,7 +41,9 @@ def test_the_example_is_valid_with_every_line_enabled(empty_home, monkeypatch):
 
 def test_the_example_names_every_key():
     sections = [Config, ModelSpec, *(f.annotation for f in Config.model_fields.values())]
-    keys = {key for s in sections if isinstance(s, type) and issubclass(s, BaseModel) for key in s.model_fields}
+    keys = {
+        key for s in sections if isinstance(s, type) and issubclass(s, BaseModel) for key in s.model_fields
+    }
 
     assert keys - set(re.findall(r"\w+", EXAMPLE)) == set()
 
@@ -50,11 +52,17 @@ def test_the_example_names_every_key():
     ("text", "message"),
     [
         ("timzone: UTC", "unknown key `timzone`; did you mean `timezone`"),
-        ("telegram: {alowed_users: [1]}", "telegram: unknown key `alowed_users`; did you mean `allowed_users`"),
+        (
+            "telegram: {alowed_users: [1]}",
+            "telegram: unknown key `alowed_users`; did you mean `allowed_users`",
+        ),
         ("models: {default: {model: a/b, api-key: sekrit-value}}", "did you mean `api_key`"),
         ("timezone: berlin", "timezone: unknown time zone; use a name such as Europe/Berlin"),
         ("telegram: {allowed_users: ['@kim']}", "telegram.allowed_users.0"),
-        ("models: {default: {model: a/b, api_base: localhost}}", "models.default.api_base: expected an address"),
+        (
+            "models: {default: {model: a/b, api_base: localhost}}",
+            "models.default.api_base: expected an address",
+        ),
         ("telegram:\n  token: ${NOT_SET}", "telegram.token: ${NOT_SET} is not set"),
         ("telegram:\n  token: sekrit-value\n   x: 1", "line 3"),
         ("- a list", "expected `key: value`"),
@@ -73,8 +81,8 @@ def test_a_wrong_config_names_the_key_and_the_fix(empty_home, text, message):
 def test_a_file_as_people_save_it_reads_the_same(empty_home):
     clean = load(empty_home, "timezone: Europe/Berlin\ndream: {at: '04:30'}\ntelegram: {allowed_users: [42]}")
 
-    typed = "\ufeff\r\ntimezone: europe/berlin\r\nredis:\r\ndream:\r\n  at: 4:30\r\ntelegram:\r\n  allowed_users: 42\r\n"
-    assert load(empty_home, typed) == clean
+    typed = "\ufeff\ntimezone: europe/berlin\nredis:\ndream:\n  at: 4:30\ntelegram:\n  allowed_users: 42\n"
+    assert load(empty_home, typed.replace("\n", "\r\n")) == clean
 
 
 def test_an_update_keeps_comments_and_references(empty_home, monkeypatch):

@@ -17,7 +17,12 @@ def test_the_migrations_build_the_tables_that_the_code_declares(user):
         return kind != "table" or "_words" not in name
 
     with user.person.db.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection, opts={"include_name": declared}), metadata) == []
+        assert (
+            compare_metadata(
+                MigrationContext.configure(connection, opts={"include_name": declared}), metadata
+            )
+            == []
+        )
 
 
 def test_a_database_from_a_newer_version_is_refused(user):

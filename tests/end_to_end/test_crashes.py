@@ -89,7 +89,9 @@ def has_ended(process):
 
 
 @pytest.mark.parametrize("mishap", ["flush", "kill"])
-def test_losing_redis_in_the_middle_of_the_chain_costs_only_time(served, cli, user, model, telegram, redis_server, mishap):
+def test_losing_redis_in_the_middle_of_the_chain_costs_only_time(
+    served, cli, user, model, telegram, redis_server, mishap
+):
     pause = Pause()
     for agent, answer in (ANSWERS | {"memory": [pause, json.dumps(ANSWERS["memory"])]}).items():
         model.expect(agent, answer)

@@ -20,7 +20,12 @@ from tests.fakes.server import free_port, is_listening, until, wait_until
 from tests.harness import texts
 from tests.ollama_server import TINY, create_models
 
-SHORT = {"type": "object", "properties": {"word": {"enum": ["yes"]}}, "required": ["word"], "additionalProperties": False}
+SHORT = {
+    "type": "object",
+    "properties": {"word": {"enum": ["yes"]}},
+    "required": ["word"],
+    "additionalProperties": False,
+}
 
 
 @pytest.fixture(scope="session")
@@ -36,8 +41,14 @@ def tiny():
 def ollama_url(tmp_path_factory, tiny):
     program = shutil.which("ollama") or pytest.skip("ollama is not installed")
     port, folder = free_port(), tmp_path_factory.mktemp("ollama")
-    env = os.environ | {"OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_MODELS": str(folder), "OLLAMA_NO_CLOUD": "1"}
-    with subprocess.Popen([program, "serve"], env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+    env = os.environ | {
+        "OLLAMA_HOST": f"127.0.0.1:{port}",
+        "OLLAMA_MODELS": str(folder),
+        "OLLAMA_NO_CLOUD": "1",
+    }
+    with subprocess.Popen(
+        [program, "serve"], env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as server:
         try:
             wait_until(lambda: is_listening(port))
             create_models(ollama.Client(f"http://127.0.0.1:{port}"))
@@ -56,7 +67,9 @@ def test_the_embedded_model_answers_through_the_command(cli, tiny):
 
 
 async def test_the_embedded_model_keeps_to_a_schema(start, tiny):
-    done = await start(models__default=tiny).person.model.complete("test", "memory", Request((Part("user", "Hi"),), schema=SHORT))
+    done = await start(models__default=tiny).person.model.complete(
+        "test", "memory", Request((Part("user", "Hi"),), schema=SHORT)
+    )
 
     assert done.answer.text == '{"word": "yes"}'
 

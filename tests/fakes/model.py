@@ -1,4 +1,4 @@
-"""A scripted model that speaks OpenAI's chat API. An unexpected call fails the test, as does an unused step."""
+"""A scripted model that speaks OpenAI's chat API. An unexpected call or an unused step fails the test."""
 
 import asyncio
 import json
@@ -109,7 +109,9 @@ class ScriptedModel(LoopbackServer):
             self.faults.append(f"unexpected call by {call.agent}: {call.last}")
             step = Step(status=500)
         if step.status != 200:
-            return web.json_response({"error": {"message": step.error, "code": step.status}}, status=step.status)
+            return web.json_response(
+                {"error": {"message": step.error, "code": step.status}}, status=step.status
+            )
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         await response.prepare(request)
 
@@ -133,7 +135,13 @@ class ScriptedModel(LoopbackServer):
         for index, (name, arguments) in enumerate(step.calls):
             text = arguments if isinstance(arguments, str) else json.dumps(arguments)
             opening = {"id": f"call_{len(self.calls)}_{index}", "type": "function"}
-            await send({"tool_calls": [opening | {"index": index, "function": {"name": name, "arguments": text[:3]}}]})
+            await send(
+                {
+                    "tool_calls": [
+                        opening | {"index": index, "function": {"name": name, "arguments": text[:3]}}
+                    ]
+                }
+            )
             await send({"tool_calls": [{"index": index, "function": {"arguments": text[3:]}}]})
         await send({}, "tool_calls" if step.calls else "stop")
         await send(usage={"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110} | step.usage)
@@ -155,7 +163,9 @@ def _broken_rules(messages):
     if not re.fullmatch(r"s?u(at+)*(au(at+)*)*", roles):
         yield f"roles out of order: {roles}"
     asked = [call for message in messages for call in message.get("tool_calls") or ()]
-    if sorted(call["id"] for call in asked) != sorted(m["tool_call_id"] for m in messages if m["role"] == "tool"):
+    if sorted(call["id"] for call in asked) != sorted(
+        m["tool_call_id"] for m in messages if m["role"] == "tool"
+    ):
         yield "a tool call lacks its result"
     if any(not message.get("content") and not message.get("tool_calls") for message in messages):
         yield "an empty message"

@@ -1,4 +1,4 @@
-"""An HTTP server on loopback, on a thread of its own so that it serves this process and its children alike."""
+"""An HTTP server on loopback, on its own thread, so that it serves this process and its children alike."""
 
 import asyncio
 import socket
@@ -34,7 +34,9 @@ class LoopbackServer:
         async def start():
             app = web.Application(client_max_size=2**24)
             app.add_routes(self.routes())
-            self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
+            self._runner = web.AppRunner(
+                app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01
+            )
             await self._runner.setup()
             await web.TCPSite(self._runner, "127.0.0.1", self.port).start()
             self.port = self._runner.addresses[0][1]

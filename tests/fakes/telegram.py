@@ -96,7 +96,9 @@ class BotApi(LoopbackServer):
             return _error(400, "Bad Request: message text is empty")
         if len(text) > 4096:
             return _error(400, "Bad Request: message is too long")
-        if any(entity["offset"] + entity["length"] > units for entity in json.loads(data.get("entities", "[]"))):
+        if any(
+            entity["offset"] + entity["length"] > units for entity in json.loads(data.get("entities", "[]"))
+        ):
             return _error(400, "Bad Request: entity ends after the end of the text")
         if method == "sendMessageDraft" and not int(data["draft_id"]):
             return _error(400, "Bad Request: draft_id must be non-zero")
@@ -104,18 +106,27 @@ class BotApi(LoopbackServer):
 
     async def _result(self, method, data):
         if method == "getUpdates":
-            self.pending[:] = [update for update in self.pending if update["update_id"] >= int(data.get("offset", 0))]
+            self.pending[:] = [
+                update for update in self.pending if update["update_id"] >= int(data.get("offset", 0))
+            ]
             self._arrived.clear()
             self.is_polling = not self.pending
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._arrived.wait(), 0 if self.pending else float(data.get("timeout", 0)))
+                await asyncio.wait_for(
+                    self._arrived.wait(), 0 if self.pending else float(data.get("timeout", 0))
+                )
             self.is_polling = False
             return self.pending[:100]
         if method == "getMe":
             return {"id": 7000000001, "is_bot": True, "first_name": "Bot", "username": "loopback_bot"}
         if method == "sendMessage":
             chat = {"id": int(data["chat_id"]), "type": "private"}
-            return {"message_id": next(self._message_ids), "date": int(time.time()), "chat": chat, "text": data["text"]}
+            return {
+                "message_id": next(self._message_ids),
+                "date": int(time.time()),
+                "chat": chat,
+                "text": data["text"],
+            }
         self.has_webhook &= method != "deleteWebhook"
         return True
 

@@ -63,13 +63,18 @@ async def test_a_letter_too_long_for_the_window_is_cut_and_later_turns_work(star
 
 
 async def test_a_window_smaller_than_assumed_is_learned(user, model):
-    model.expect("driver", Step(status=400, error="This model's maximum context length is 2048 tokens"), "Read.")
+    model.expect(
+        "driver", Step(status=400, error="This model's maximum context length is 2048 tokens"), "Read."
+    )
 
     assert await user.say("word " * 3000) == ["Read."]
     assert len(model.calls[1].text) < len(model.calls[0].text)
 
 
-@given(st.lists(st.integers(1, 4000), min_size=1, max_size=9).filter(lambda sizes: len(sizes) % 2), st.integers(300, 3000))
+@given(
+    st.lists(st.integers(1, 4000), min_size=1, max_size=9).filter(lambda sizes: len(sizes) % 2),
+    st.integers(300, 3000),
+)
 def test_fitting_drops_whole_turns_and_keeps_the_newest(sizes, tokens):
     turns = [Part("assistant" if i % 2 else "user", f"{i}" + "x" * n) for i, n in enumerate(sizes)]
 
@@ -81,7 +86,8 @@ def test_fitting_drops_whole_turns_and_keeps_the_newest(sizes, tokens):
 
 
 @pytest.mark.parametrize(
-    "failure", [Step([Pause()]), Step(["Half an ans", BREAK]), Step(status=401), Step(status=429), Step(status=503)]
+    "failure",
+    [Step([Pause()]), Step(["Half an ans", BREAK]), Step(status=401), Step(status=429), Step(status=503)],
 )
 async def test_the_fallback_answers_when_the_first_model_fails(start, model, failure):
     user = start(models__default=model.spec(timeout=1, fallback=model.spec("openai/spare")))

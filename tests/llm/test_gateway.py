@@ -14,7 +14,12 @@ async def test_each_role_uses_its_own_model(start, model):
     await user.wait()
 
     used = [(call.agent, call.body["model"]) for call in model.calls]
-    assert used == [("driver", "scripted"), ("memory", "librarian"), ("mood", "scripted"), ("introspection", "scripted")]
+    assert used == [
+        ("driver", "scripted"),
+        ("memory", "librarian"),
+        ("mood", "scripted"),
+        ("introspection", "scripted"),
+    ]
 
 
 async def test_tokens_and_cost_are_recorded(start, model, clock):
@@ -24,12 +29,19 @@ async def test_tokens_and_cost_are_recorded(start, model, clock):
     await user.say("hi")
 
     [totals] = user.person.meter.by_agent(clock())
-    assert (totals.agent, totals.prompt_tokens, totals.cached_tokens, totals.completion_tokens) == ("driver", 100, 64, 10)
+    assert (totals.agent, totals.prompt_tokens, totals.cached_tokens, totals.completion_tokens) == (
+        "driver",
+        100,
+        64,
+        10,
+    )
     assert totals.cost == pytest.approx((36 * 0.15 + 64 * 0.075 + 10 * 0.6) / 1e6)
 
 
 async def test_the_cap_stops_background_work_first_survives_a_restart_and_renews(start, model, clock):
-    user = start(models__default=model.spec(price=A_DOLLAR_A_CALL), budget={"daily_usd": 2, "background_share": 0.5})
+    user = start(
+        models__default=model.spec(price=A_DOLLAR_A_CALL), budget={"daily_usd": 2, "background_share": 0.5}
+    )
     model.expect("driver", "One.", "Two.")
     await user.say("one")
     await user.wait()

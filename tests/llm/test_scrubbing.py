@@ -66,7 +66,10 @@ def test_spans_are_in_order_and_apart(text):
     assert edges == sorted(edges)
 
 
-@given(st.lists(st.sampled_from(["word", "Password: hunter22", "07700 900123", "\n"]), max_size=30), st.integers(20, 60))
+@given(
+    st.lists(st.sampled_from(["word", "Password: hunter22", "07700 900123", "\n"]), max_size=30),
+    st.integers(20, 60),
+)
 def test_splitting_loses_nothing_and_never_parts_an_identifier(parts, chars):
     text = ", ".join(parts)
 
@@ -81,7 +84,9 @@ async def test_placeholders_are_stable_and_restored_in_the_stream_and_in_tool_ar
     await start().say("Kim is on 07700 900123")
     user = start()
     await user.say("Lee is on 07700 900456")
-    model.expect("driver", Step(calls=[("search_memory", {"query": "[PHONE_1]"})]), ["Ring [PH", "ONE_", "1] now."])
+    model.expect(
+        "driver", Step(calls=[("search_memory", {"query": "[PHONE_1]"})]), ["Ring [PH", "ONE_", "1] now."]
+    )
 
     assert await user.say("remind me to ring the first") == ["Ring 07700 900123 now."]
     assert "Kim is on [PHONE_1]" in model.calls[-1].last
@@ -103,7 +108,14 @@ async def test_every_agent_gets_scrubbed_text_and_so_do_the_traces(user, model, 
     clock.advance(days=1)
     await user.wait()
 
-    assert {call.agent for call in model.calls} == {"driver", "memory", "mood", "introspection", "dream", "persona"}
+    assert {call.agent for call in model.calls} == {
+        "driver",
+        "memory",
+        "mood",
+        "introspection",
+        "dream",
+        "persona",
+    }
     for text in (*(call.text for call in model.calls), str(user.person.traces.latest(100))):
         assert "kim@example.org" not in text
         assert "hunter22" not in text

@@ -23,7 +23,13 @@ async def test_a_fact_is_found_by_keyword_at_once_and_by_meaning_once_indexed(us
 
 @pytest.mark.parametrize(
     ("stored", "query"),
-    [("我下周去北京看妈妈", "北京"), ("أحمد", "احمد"), ("Zoë", "zoe"), ("ذهبت إلى المدرسة", "مدرسه"), ("मेरी बहन", "बहन")],
+    [
+        ("我下周去北京看妈妈", "北京"),
+        ("أحمد", "احمد"),
+        ("Zoë", "zoe"),
+        ("ذهبت إلى المدرسة", "مدرسه"),
+        ("मेरी बहन", "बहन"),
+    ],
 )
 def test_any_script_is_found(user, stored, query):
     user.memory.remember(stored)
@@ -35,7 +41,7 @@ def test_any_script_is_found(user, stored, query):
 def test_no_query_is_search_syntax(user):
     user.memory.remember("Keeps bees")
 
-    @given(st.text(st.sampled_from('"*^:()-+ ANDORNEARx\0\'?') | st.characters(codec="utf-8"), max_size=30))
+    @given(st.text(st.sampled_from("\"*^:()-+ ANDORNEARx\0'?") | st.characters(codec="utf-8"), max_size=30))
     def found_all_the_same(noise):
         assert texts(user.memory.recall(f"bees {noise}")) == ["Keeps bees"]
 
@@ -85,7 +91,10 @@ def test_a_slug_is_one_short_file_name(title):
     assert not set(slug) & set("/\\.\0")
 
 
-@given(st.lists(st.sampled_from(["I", "keep", "Bees,", "Zoë's", "3", "hives."]), min_size=1, max_size=8), st.data())
+@given(
+    st.lists(st.sampled_from(["I", "keep", "Bees,", "Zoë's", "3", "hives."]), min_size=1, max_size=8),
+    st.data(),
+)
 def test_any_run_of_a_messages_words_is_found_as_a_quote(said, data):
     start = data.draw(st.integers(0, len(said) - 1))
     message = " ".join(said)

@@ -24,10 +24,17 @@ async def test_a_turn_leaves_a_fact_a_mood_and_a_self_memory_in_that_order(user,
     assert "- Starts at the bakery on Monday." in (user.folder / "cards" / "work.md").read_text()
     assert user.memory.facts.sources(1)[0].quote == "I start at the bakery on Monday"
     [entry] = user.person.diary.entries()
-    assert (entry.valence, entry.labels, entry.associations, entry.note) == (7, ["excited"], ["work"], "I start at the bakery on Monday, so excited!")
+    assert (entry.valence, entry.labels, entry.associations, entry.note) == (
+        7,
+        ["excited"],
+        ["work"],
+        "I start at the bakery on Monday, so excited!",
+    )
     assert user.facts("My behaviour") == ["I drew them out with a short prompt."]
     assert user.memory.recall("short prompt", kind="fact") == []
-    traced = [trace.agent for trace in user.person.traces.latest(20) if trace.event == "call" and trace.turn_id == 1]
+    traced = [
+        trace.agent for trace in user.person.traces.latest(20) if trace.event == "call" and trace.turn_id == 1
+    ]
     assert traced == ["driver", "memory", "mood", "introspection"]
     assert user.owed() == {}
 
@@ -38,7 +45,10 @@ async def test_a_turn_leaves_a_fact_a_mood_and_a_self_memory_in_that_order(user,
         ("I had a long shift", fact("I am a nurse", "Is a nurse.", "work")),
         ("I had a long shift", fact("Tell me more", "Wants to be told more.", "interests")),
         ("what is a tariff?", fact("what is a tariff", "Is interested in what a tariff is.", "interests")),
-        ("I visited Portugal", fact("I visited Portugal", "Portugal is known for its beaches and wine.", "travel")),
+        (
+            "I visited Portugal",
+            fact("I visited Portugal", "Portugal is known for its beaches and wine.", "travel"),
+        ),
         ("I have a sister", fact("I have a sister", "Has a sister called Ana.", "family")),
         ("I have cats", fact("I have cats", "Has 3 cats.", "home")),
         ("my password is hunter22", fact("my password is", "The password is [SECRET].", "documents")),
@@ -96,7 +106,9 @@ async def test_the_end_of_a_long_letter_is_read_too(user, model):
     assert any("I bought a kayak." in call.last for call in model.to("memory"))
 
 
-@pytest.mark.parametrize("wrap", ["```json\n{}\n```", 'Let me see {{"facts": 1}}. So: {}', "<think>hm</think>{}"])
+@pytest.mark.parametrize(
+    "wrap", ["```json\n{}\n```", 'Let me see {{"facts": 1}}. So: {}', "<think>hm</think>{}"]
+)
 async def test_json_is_found_in_its_wrapping(user, model, wrap):
     model.expect("memory", [wrap.format(json.dumps(fact("I keep bees", "Keeps bees.", "interests")))])
 

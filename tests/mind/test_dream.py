@@ -25,7 +25,11 @@ async def test_at_four_it_sums_up_changed_cards_then_rewrites_the_persona(user, 
     await user.wait()
 
     assert [call.agent for call in model.calls] == ["dream", "dream", "persona"]
-    assert (user.folder / "cards" / "interests.md").read_text().startswith("# Interests\n\nKeeps bees.\n\n- Keeps")
+    assert (
+        (user.folder / "cards" / "interests.md")
+        .read_text()
+        .startswith("# Interests\n\nKeeps bees.\n\n- Keeps")
+    )
     assert (user.folder / "persona.md").read_text() == GROWN + "\n"
     assert "Short answers suit them." in model.calls[-1].last
 

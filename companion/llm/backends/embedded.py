@@ -35,7 +35,9 @@ def runner(name: str) -> Any:
     try:
         return Runner(which=which, token_source="none", prefix_cache_n=8)
     except ValueError as error:
-        raise Problem(f"{name} could not be loaded ({error}). Delete {folder} to convert it again.") from error
+        raise Problem(
+            f"{name} could not be loaded ({error}). Delete {folder} to convert it again."
+        ) from error
 
 
 class Embedded(Backend):
@@ -121,10 +123,11 @@ class Embedded(Backend):
                 "grammar_type": "json_schema",
                 "grammar": json.dumps(request.schema | _COMPACT),
             }
+        limit = {"max_tokens": min(max_tokens, self.spec.options.get("max_tokens", max_tokens))}
         messages = [{"role": str(part.role), "content": part.text} for part in request.parts]
         try:
             asked = ChatCompletionRequest(
-                messages, "default", stream=True, max_tokens=max_tokens, **settings | self.spec.options
+                messages, "default", stream=True, **settings | self.spec.options | limit
             )
             # Leaving this loop drops the stream, which stops the engine.
             for chunk in () if must_stop() else runner(self.spec.name).send_chat_completion_request(asked):
