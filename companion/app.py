@@ -4,28 +4,32 @@ import asyncio
 import logging
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from companion.agent.chain import Chain
 from companion.agent.feature import Command, Feature
 from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
-from companion.agent.tool import Toolbox
+from companion.agent.tool import Effect, Toolbox
 from companion.agent.traces import Traces
 from companion.chat.channel import Channel
 from companion.chat.commands import Commands
+from companion.chat.compaction import History
 from companion.chat.context import Context
 from companion.chat.conversation import Conversation
-from companion.chat.driver import Driver
-from companion.chat.turns import Turns
+from companion.chat.driver import Driver, history_budget
+from companion.chat.feature import history_feature, shape_command
+from companion.chat.off_record import OffRecord
+from companion.chat.turns import CHAT, TOOLS, Turns
 from companion.core.clock import Clock, system_clock
 from companion.core.config import Config
 from companion.core.db import Database
 from companion.core.errors import Problem
 from companion.core.files import Resources
 from companion.core.home import OWNER, Home
-from companion.core.messages import Messages
+from companion.core.messages import Message, Messages, Origin
 from companion.core.texts import Texts
 from companion.jobs.kind import Kind
 from companion.jobs.ledger import Job, Ledger
@@ -38,13 +42,17 @@ from companion.llm.gateway import Model
 from companion.llm.identifiers import region_of
 from companion.llm.meter import Meter
 from companion.llm.scrub import Scrubber
-from companion.memory.feature import memory_feature
-from companion.memory.markdown import CardFiles
+from companion.memory.card_files import CardFiles
+from companion.memory.control import Control
+from companion.memory.feature import memory_feature, wiping_feature
+from companion.memory.forgetting import Forgetting
 from companion.memory.memory import Memory
-from companion.memory.search import Search
+from companion.memory.search.search import Search
 from companion.mind.dream import Dream
 from companion.mind.feature import character_feature, learning_feature
+from companion.mind.learning import Learner
 from companion.mind.persona import Persona
+from companion.mind.studying import Studies
 from companion.mood.entries import Diary
 from companion.mood.feature import mood_feature
 
@@ -100,12 +108,15 @@ class Person:
     memory: Memory
     search: Search
     card_files: CardFiles
+    control: Control
+    studies: Studies
     persona: Persona
     diary: Diary
     meter: Meter
     traces: Traces
     model: Model
     driver: Driver
+    shape: Callable[[str], dict[str, int]]  # The prompt's layers for a message, in tokens.
     conversation: Conversation
     commands: Commands
     background: Sequence[Kind]
@@ -121,6 +132,10 @@ class Person:
 
     def owed(self) -> list[Job]:
         return _owed(self.ledger)
+
+    def needs_model(self) -> bool:
+        thinking = {kind.name for kind in self.background if kind.queued} - {"wipe"}
+        return any(job.kind in thinking or job.kind.startswith("turn/") for job in self.owed())
 
     async def warm(self) -> None:
         """Load what the next reply needs. Whatever fails here is reported by the turn that meets it."""
@@ -147,12 +162,21 @@ def _assemble(app: App, name: str) -> Person:
     model = Model(config.models, app.engines, scrubber, meter)
     loop = Loop(db, model, prompts, traces)
 
-    search = Search(db, open_embedder(config.embeddings, scrubber.scrub))
-    memory = Memory(db, ledger, search, clock)
-    card_files = CardFiles(db, memory, folder / "cards", zone)
+    search = Search(
+        db, open_embedder(config.embeddings, scrubber.scrub), dict(config.memory.weights), clock, zone
+    )
+    memory = Memory(db, ledger, search, clock, zone)
+    card_files = CardFiles(db, memory, folder / "cards")
+    forgetting = Forgetting(db, ledger, memory, search, card_files)
+    control = Control(memory, forgetting, texts, config.memory.pinned_tokens)
+    learner = Learner(loop, memory, search, traces, config.models)
+    studies = Studies(db, ledger, learner)
     diary = Diary(db)
     dream = Dream(loop, memory, ledger, traces, clock, zone)
     persona = Persona(db, ledger, loop, prompts, folder / "persona.md", clock)
+    turns = Turns(db)
+    chat_history = History(db, ledger, CHAT, turns.said, partial(history_budget, model, config))
+    tool_history = History(db, ledger, TOOLS, turns.calls, lambda: config.chat.tool_history_tokens)
 
     def status(_argument: str) -> str:
         spending = {"spent": meter.today()[0], "cap": config.budget.daily_usd}
@@ -160,29 +184,46 @@ def _assemble(app: App, name: str) -> Person:
             "status", model=label(config.models.of("driver")), **count_jobs(_owed(ledger)), **spending
         )
 
-    # The order is that of the chain, and of the prompt's layers.
-    features = [
-        memory_feature(memory, search, card_files, texts, zone, config.chat.recall_tokens),
-        learning_feature(loop, memory, traces, config.models.of("memory")),
+    def shape(text: str) -> dict[str, int]:
+        return driver.shape([Message(0, clock(), Origin.USER, "", text)], toolbox)
+
+    # The order is that of the chain, and of the prompt's layers: the steadiest first.
+    offered = Feature.combined([
+        learning_feature(learner, studies),
         mood_feature(loop, diary, resources, zone),
         character_feature(loop, memory, dream, persona, config.dream.at),
+        memory_feature(memory, search, card_files, control, texts, config.memory),
+        history_feature(loop, turns, chat_history, tool_history, texts),
+        wiping_feature(db, traces, scrubber),
         Feature(
             commands=[
+                shape_command(shape, texts),
                 Command("status", status),
                 Command("start", lambda _: texts("welcome", name=config.names.companion)),
             ]
         ),
-    ]
+    ])  # fmt: skip
+    chain = Chain(db, ledger, messages, offered.links, batch_small_talk=config.memory.batch_small_talk)
+    offered = Feature.combined([Feature(jobs=chain.kinds(), after_turn=[chain.start]), offered])
+    forgetting.others = offered.on_forget
 
-    offered = Feature.combined(features)
-    chain = Chain(db, ledger, messages, offered.links)
-    driver = Driver(loop, model, Context(Turns(db), prompts, offered.layers, clock, zone), prompts, config)
-    after_turn = [chain.start, *offered.after_turn]
+    context, toolbox = Context(turns, prompts, offered.layers, clock, zone), Toolbox(offered.tools)
+    driver = Driver(loop, model, context, prompts, config)
+    discreet = Model(
+        config.models, app.engines, Scrubber(db, region_of(zone.key), keeps_contacts=False), meter
+    )
+    off_record = OffRecord(
+        db,
+        Driver(Loop(db, discreet, prompts, traces=None), discreet, context, prompts, config),
+        Toolbox(tool for tool in offered.tools if tool.effect is Effect.READ),
+        texts,
+        clock,
+    )
+    conversation = Conversation(db, ledger, driver, toolbox, off_record, offered, texts, clock)
+    commands = Commands(offered.commands, Outbox(ledger), texts, conversation.prepare)
     return Person(
-        name, db, ledger, messages, memory, search, card_files, persona, diary, meter, traces, model, driver,
-        conversation=Conversation(db, ledger, driver, Toolbox(offered.tools), after_turn, texts, clock),
-        commands=Commands(offered.commands, Outbox(ledger), texts),
-        background=[*chain.kinds(), *offered.jobs],
+        name, db, ledger, messages, memory, search, card_files, control, studies, persona, diary, meter,
+        traces, model, driver, shape, conversation, commands, offered.jobs,
     )  # fmt: skip
 
 

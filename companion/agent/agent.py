@@ -39,8 +39,9 @@ class Limits:
 
 @dataclass(frozen=True)
 class Agent(Generic[T]):
-    name: str  # Its prompt is `prompts/<name>.md`.
+    name: str
     role: Role
     output: type[T]
     background: bool = True
     limits: Limits = Limits()
+    prompt: str | None = None  # In `prompts/`. Default: its name.

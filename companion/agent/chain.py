@@ -6,14 +6,18 @@ Each reads the conversation from its own cursor, so turns can pile up and none i
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 
+from companion.agent.substance import is_small_talk
 from companion.core.db import Database
 from companion.core.messages import Message, Messages, Origin
 from companion.jobs.kind import Commit, Kind
 from companion.jobs.ledger import Job, Ledger
 
 BATCH_CHARS = 6000
+SMALL_TALK_WAIT = timedelta(hours=1)
+RIDERS = 20  # The most messages of small talk that join one batch.
 
 
 @dataclass(frozen=True)
@@ -34,20 +38,34 @@ class Batch:
 class Link:
     name: str
     read: Callable[[Batch], Awaitable[Commit | None]]
-    batch_size: int  # The most of the user's messages to read at once.
+    batch_size: int  # The most of the user's messages to read at once, not counting small talk.
 
 
 class Chain:
-    def __init__(self, db: Database, ledger: Ledger, messages: Messages, links: Sequence[Link]) -> None:
+    def __init__(
+        self,
+        db: Database,
+        ledger: Ledger,
+        messages: Messages,
+        links: Sequence[Link],
+        *,
+        batch_small_talk: bool,
+    ) -> None:
         self._db = db
         self._ledger = ledger
         self._messages = messages
         self._links = links
+        self._is_slight = is_small_talk if batch_small_talk else lambda _text: False
 
     def start(self, upto: int) -> None:
-        """Owe the chain a reading of everything up to this message."""
-        self._db.advance("chain", max(upto, self._db.position("chain")))
-        self._ledger.add(self._links[0].name, upto, {"turn_end": upto})
+        """Owe the chain a reading of everything up to this message. Small talk waits for company."""
+        first, before = self._links[0].name, self._db.position("chain")
+        said = Batch(self._messages.between(before, upto), None).from_user
+        can_wait = bool(said) and all(self._is_slight(message.text) for message in said)
+        self._db.advance("chain", max(upto, before))
+        self._ledger.add(first, upto, {"turn_end": upto}, wait=SMALL_TALK_WAIT if can_wait else None)
+        if not can_wait:
+            self._ledger.hurry([first])
 
     def kinds(self) -> list[Kind]:
         return [
@@ -78,8 +96,9 @@ class Chain:
         if "upto" in job.payload:
             unread = self._messages.between(after, job.payload["upto"])
         else:
+            limit = 4 * link.batch_size + 2 * RIDERS
             unread = _first(
-                self._messages.between(after, self._db.position("chain"), 4 * link.batch_size), link
+                self._messages.between(after, self._db.position("chain"), limit), link, self._is_slight
             )
         return Batch(unread, next(iter(self._messages.latest(1, upto=after)), None))
 
@@ -97,11 +116,11 @@ class Chain:
             self._ledger.add(following[0].name, end, job.payload, job.due_at)
 
 
-def _first(unread: list[Message], link: Link) -> list[Message]:
+def _first(unread: list[Message], link: Link, is_slight: Callable[[str], bool]) -> list[Message]:
     """As many as one call should read: always one of the user's, with the replies that follow."""
     count = chars = 0
     for index, message in enumerate(unread):
-        if message.origin == Origin.USER:
+        if message.origin == Origin.USER and not is_slight(message.text):
             count, chars = count + 1, chars + len(message.text)
             if count > 1 and (count > link.batch_size or chars > BATCH_CHARS):
                 return unread[:index]

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, fields
+from datetime import datetime
 from typing import Self
 
 from companion.agent.chain import Link
 from companion.agent.tool import Effect, Tool
 from companion.jobs.kind import Kind
+from companion.jobs.outbox import Said
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Command:
     """A slash command, written once for every channel. It needs no model."""
 
     name: str  # Its line in /help is the fixed text `help_<name>`.
-    run: Callable[[str], str]  # From what follows the name, to Markdown.
+    run: Callable[[str], str | Said]  # From what follows the name, to Markdown.
     usage: str = ""  # `TEXT` must be given; `[TEXT]` may be.
     effect: Effect = Effect.READ
 
@@ -24,7 +26,17 @@ class Moment:
     """The turn that a prompt is being built for."""
 
     text: str
-    in_view: Collection[int]  # The messages that the prompt holds already.
+    in_view: Collection[int] = ()  # The messages that the prompt holds already.
+    previous: str = ""  # The user's message before this one, if it was a moment ago.
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What is being forgotten, for each feature to take out of its own tables."""
+
+    message_ids: Collection[int]
+    since: datetime  # Nothing older can have come from it.
+    shows_in: Callable[[str], bool]  # Whether a text has a word that only the erased texts held.
 
 
 @dataclass(frozen=True)
@@ -47,8 +59,11 @@ class Feature:
     layers: Sequence[Layer] = ()
     links: Sequence[Link] = ()  # Its places in the chain that follows each reply.
     jobs: Sequence[Kind] = ()
+    # Run before each turn and command. They return what the user should be told.
+    before_turn: Sequence[Callable[[], Sequence[str]]] = ()
     # Run in the transaction that ends a turn, with the id of its last message.
     after_turn: Sequence[Callable[[int], object]] = ()
+    on_forget: Sequence[Callable[[Erasure], object]] = ()  # Run in the transaction that erases.
 
     @classmethod
     def combined(cls, features: Sequence[Self]) -> Self:

@@ -19,7 +19,7 @@ from companion.llm.streaming import before
 
 
 class Loop:
-    def __init__(self, db: Database, model: Model, prompts: Prompts, traces: Traces) -> None:
+    def __init__(self, db: Database, model: Model, prompts: Prompts, traces: Traces | None) -> None:
         self._db = db
         self._model = model
         self._prompts = prompts
@@ -28,7 +28,7 @@ class Loop:
     async def ask(self, agent: Agent[T], turn_id: int | None, /, **values: object) -> T:
         """Run an agent whose whole prompt is its file."""
         return await self.run(
-            agent, turn_id, await asyncio.to_thread(self._prompts.parts, agent.name, **values)
+            agent, turn_id, await asyncio.to_thread(self._prompts.parts, agent.prompt or agent.name, **values)
         )
 
     async def run(
@@ -99,7 +99,8 @@ class Loop:
         return done.answer
 
     async def _trace(self, turn_id: int | None, agent: str, event: str, **detail: object) -> None:
-        await asyncio.to_thread(self._traces.note, turn_id, agent, event, **detail)
+        if self._traces:
+            await asyncio.to_thread(self._traces.note, turn_id, agent, event, **detail)
 
 
 def _read(agent: Agent[T], text: str) -> T:

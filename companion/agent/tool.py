@@ -38,6 +38,9 @@ class Tool:
         schema = self._arguments.model_json_schema()
         for described in (schema, *schema["properties"].values()):
             described.pop("title", None)
+            if described.get("default", ...) is None:  # Leaving it out says the same in fewer tokens.
+                del described["default"]
+                described.update(described.pop("anyOf")[0])
         return {"name": self.name, "description": inspect.getdoc(self.function), "parameters": schema}
 
     def call(self, arguments: str) -> Callable[[], object]:

@@ -51,6 +51,9 @@ class Traces:
     def prune(self, before: datetime) -> None:
         self._db.change(traces.delete().where(traces.c.time < before))
 
+    def erase(self, since: datetime) -> None:
+        self._db.change(traces.delete().where(traces.c.time >= since))
+
     def _scrubbed(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._scrubbed(item) for key, item in value.items()}

@@ -9,9 +9,12 @@ from rich.console import Console
 from companion.app import App
 from companion.channels.screen import live_draft, printable, show_markdown
 from companion.chat.channel import Arrival
+from companion.chat.commands import parse_command
 from companion.core.errors import Problem
 from companion.jobs.outbox import Said, Send
 from companion.llm.gateway import Show
+
+NO_REPLY = "There was no reply, and your message is kept. See `companion logs`."
 
 
 class Ask:
@@ -20,7 +23,7 @@ class Ask:
     def __init__(self) -> None:
         self.catching_up = True
         self.answered = False
-        self.notice = ""
+        self.notices: list[str] = []
 
     def draft(self, turn_id: int) -> AbstractAsyncContextManager[Show]:
         # What is written to a pipe cannot be taken back if the model fails halfway.
@@ -31,22 +34,29 @@ class Ask:
             if self.catching_up:
                 print(f"Earlier: {printable(said.text)}", file=sys.stderr)
             elif said.is_notice:
-                self.notice = said.text
+                self.notices.append(said.text)
             else:
                 self.answered = True
-                show_markdown(said.text)
+                show_markdown(said.spelled_out())
 
         return [write]
 
 
-async def ask(app: App, text: str) -> None:
+async def ask(app: App, text: str, *, off_record: bool) -> None:
     channel, person = Ask(), await asyncio.to_thread(app.person)
     scheduler = app.scheduler(person)
     await scheduler.take_on([person.delivering(channel)])
     await scheduler.run(drain=True)
     channel.catching_up = False
-    await person.conversation.receive(channel.name, [Arrival(text, app.clock())])
-    await scheduler.take_on(person.answering(channel.name, channel))
-    await scheduler.run(drain=True)
-    if not channel.answered:
-        raise Problem(channel.notice or "There was no reply, and your message is kept. See `companion logs`.")
+    arrivals, answering = [Arrival(text, app.clock())], person.answering(channel.name, channel)
+    if off_record or (not parse_command(text) and person.conversation.off_record.is_on(channel.name)):
+        await person.conversation.off_record.answer(channel, arrivals)
+    else:
+        await person.conversation.receive(channel.name, arrivals)
+        await scheduler.take_on(answering)
+        await scheduler.run(drain=True)
+    failure = None if channel.answered else channel.notices.pop() if channel.notices else NO_REPLY
+    for notice in channel.notices:
+        print(printable(notice), file=sys.stderr)
+    if failure:
+        raise Problem(failure)

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from companion.app import App
 from companion.channels.ask import Ask
 from companion.channels.service import serving
+from companion.channels.telegram.attachments import fetching
 from companion.channels.telegram.bot import open_bot
 from companion.channels.telegram.chat import TelegramChat
 from companion.channels.telegram.door import Door, accounts
@@ -37,5 +38,5 @@ async def drain(app: App) -> None:
             for channel in (Ask, Terminal, TelegramChat):
                 await scheduler.take_on(person.answering(channel.name))
             if name in chats:
-                await scheduler.take_on([person.delivering(chats[name])])
+                await scheduler.take_on([person.delivering(chats[name]), fetching(app, person, bot)])
             await scheduler.run(drain=True)

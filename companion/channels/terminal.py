@@ -60,7 +60,7 @@ class Terminal:
         async def write() -> None:
             async with in_terminal():
                 self._console.print(
-                    Text(printable(said.text), "yellow") if said.is_notice else markdown(said.text)
+                    Text(printable(said.text), "yellow") if said.is_notice else markdown(said.spelled_out())
                 )
                 self._console.print()
 
@@ -77,18 +77,20 @@ class Terminal:
         await service.attend(OWNER, self)
         service.spawn(person.warm())
         await self._wait_for_replies(person)
-        while (line := await self._read()) not in ("/quit", "/exit", None):
+        while (line := await self._read(person)) not in ("/quit", "/exit", None):
             if line:
                 await person.conversation.receive(self.name, [Arrival(line, self._app.clock())])
                 await self._wait_for_replies(person)
 
-    async def _read(self) -> str | None:
+    async def _read(self, person: Person) -> str | None:
         """None at the end of the input."""
         if self._session is None:
             line = await asyncio.to_thread(sys.stdin.readline)
             return line.strip() if line else None
+        is_off = await asyncio.to_thread(person.conversation.off_record.is_on, self.name)
+        label = f"{self._app.texts('off_record_label')} " if is_off else ""
         try:
-            return (await self._session.prompt_async([("bold", "› ")])).strip()
+            return (await self._session.prompt_async([("italic", label), ("bold", "› ")])).strip()
         except KeyboardInterrupt:  # Clears the line, or leaves if it was empty.
             return "" if self._session.default_buffer.text else None
         except EOFError:
@@ -97,12 +99,17 @@ class Terminal:
     async def _wait_for_replies(self, person: Person) -> None:
         """Until this channel has nothing to do for now. Meanwhile Ctrl-C stops the reply."""
         kinds = [kind.name for kind in person.kinds_for(self)]
+
+        async def is_busy() -> bool:
+            outlook = await asyncio.to_thread(person.ledger.outlook, kinds)
+            return bool(outlook.ready or outlook.running or person.conversation.off_record.is_busy)
+
         loop = asyncio.get_running_loop()
         usual = signal.signal(
             signal.SIGINT, lambda *_: loop.call_soon_threadsafe(person.conversation.stop, self.name)
         )
         try:
-            while (outlook := await asyncio.to_thread(person.ledger.outlook, kinds)).ready or outlook.running:  # noqa: ASYNC110
+            while await is_busy():  # noqa: ASYNC110
                 await asyncio.sleep(SETTLE_SECONDS)
         finally:
             signal.signal(signal.SIGINT, usual)

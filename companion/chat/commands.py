@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from companion.agent.feature import Command
@@ -12,6 +12,8 @@ from companion.core.texts import Texts
 from companion.jobs.kind import Commit, Kind
 from companion.jobs.ledger import Job
 from companion.jobs.outbox import Outbox, Said
+
+OFF_RECORD = "offrecord"  # Not a job like the others: it must hold for the very next message.
 
 # Not a path such as /etc/hosts. Telegram may add the bot's name.
 _COMMAND = re.compile(r"/([A-Za-z]\w{0,31})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
@@ -23,13 +25,16 @@ def parse_command(text: str) -> tuple[str, str] | None:
 
 
 class Commands:
-    def __init__(self, commands: Iterable[Command], outbox: Outbox, texts: Texts) -> None:
+    def __init__(
+        self, commands: Iterable[Command], outbox: Outbox, texts: Texts, prepare: Callable[[str], None]
+    ) -> None:
         self._commands = {command.name: command for command in (Command("help", self._help), *commands)}
         self._outbox = outbox
         self._texts = texts
+        self._prepare = prepare
 
     def menu(self) -> dict[str, str]:
-        return {name: self._texts(f"help_{name}") for name in self._commands}
+        return {name: self._texts(f"help_{name}") for name in (*self._commands, OFF_RECORD)}
 
     def kind(self, channel: str) -> Kind:
         def report(job: Job, cause: str) -> None:
@@ -41,6 +46,7 @@ class Commands:
 
     async def _run(self, channel: str, job: Job) -> Commit:
         name, argument = job.payload["name"], job.payload["argument"]
+        await asyncio.to_thread(self._prepare, channel)
         if name in self._commands and self._commands[name].effect is Effect.WRITE:
             return lambda: self._outbox.put(channel, job.key, self._answer(name, argument))
         return partial(
@@ -53,10 +59,11 @@ class Commands:
                 raise Problem(self._texts("unknown_command", name=name))
             if not argument and command.usage[:1].isalpha():
                 raise Problem(self._texts("usage", name=name, usage=command.usage))
-            return Said(command.run(argument))
+            answer = command.run(argument)
+            return answer if isinstance(answer, Said) else Said(answer)
         except Problem as problem:
             return Said(str(problem), is_notice=True)
 
     def _help(self, _argument: str) -> str:
         calls = {name: f"/{name} {command.usage}".strip() for name, command in self._commands.items()}
-        return "\n".join(f"- {calls[name]}: {about}" for name, about in self.menu().items())
+        return "\n".join(f"- {calls.get(name, f'/{name}')}: {about}" for name, about in self.menu().items())

@@ -1,6 +1,7 @@
 """Builds the driver's prompt: what never changes first, what belongs to this moment last."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
@@ -9,11 +10,36 @@ from companion.agent.prompts import Prompts
 from companion.chat.turns import Turns
 from companion.core.clock import Clock, spell_duration
 from companion.core.messages import Message, Origin
+from companion.llm.fit import CHARS_PER_TOKEN, estimate_tokens
 from companion.llm.identifiers import clip
 from companion.llm.prompt import Part
 
 LATE = timedelta(minutes=2)
-CHARS_PER_TOKEN = 3
+SAME_SITTING = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """A prompt, layer by layer."""
+
+    steady: dict[str, str]
+    history: list[Part]
+    notes: dict[str, str]
+    message: str
+
+    @property
+    def start(self) -> tuple[Part, ...]:
+        return (Part("system", "\n\n".join(filter(None, self.steady.values()))), *self.history)
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        notes = "\n".join(filter(None, self.notes.values()))
+        return (*self.start, Part("system", notes), Part("user", self.message))
+
+    def sizes(self) -> dict[str, int]:
+        history = {"history": "\n".join(part.text for part in self.history)}
+        layers = self.steady | history | self.notes | {"message": self.message}
+        return {name: estimate_tokens(text) if text else 0 for name, text in layers.items()}
 
 
 class Context:
@@ -26,36 +52,35 @@ class Context:
         self._clock = clock
         self._zone = zone
 
-    def start(self, history_tokens: int) -> tuple[Part, ...]:
-        """The part of the next prompt that is known before its message."""
-        return self._start(self._turns.history(), history_tokens)
-
-    def prompt(self, asked: Sequence[Message], history_tokens: int) -> tuple[Part, ...]:
-        history = self._turns.history()
-        moment = Moment("\n".join(message.text for message in asked), {m.id for m in (*history, *asked)})
-        now = self._clock()
-        lines = [self._prompts.text("layers/time", now=f"{now.astimezone(self._zone):%A %d %B %Y, %H:%M}")]
+    def assemble(
+        self, asked: Sequence[Message], history_tokens: int, aside: Sequence[Message] = ()
+    ) -> Assembly:
+        """`aside` is what has been said off the record, which follows the stored history."""
+        history, now = [*self._turns.history(), *aside], self._clock()
+        lately = [m.text for m in history if m.origin == Origin.USER and now - m.time < SAME_SITTING]
+        said = "\n".join(message.text for message in asked)
+        moment = Moment(said, {m.id for m in (*history, *asked)}, lately[-1] if lately else "")
+        time = self._prompts.text("layers/time", now=f"{now.astimezone(self._zone):%A %d %B %Y, %H:%M}")
         if history and (gap := now - max(message.time for message in history)) > LATE:
-            lines.append(self._prompts.text("layers/elapsed", elapsed=spell_duration(gap)))
-        notes = "\n".join([*lines, *self._filled(moment, steady=False)])
-        newest = Part("user", "\n".join(map(self._new, asked)))
-        return (*self._start(history, history_tokens), Part("system", notes), newest)
-
-    def _start(self, history: Sequence[Message], tokens: int) -> tuple[Part, ...]:
-        system = "\n\n".join([self._prompts.text("driver"), *self._filled(Moment("", ()), steady=True)])
-        parts = (
-            Part(
-                "assistant" if m.origin == Origin.COMPANION else "user",
-                self._text(m, tokens * CHARS_PER_TOKEN),
-            )
-            for m in history
+            time += "\n" + self._prompts.text("layers/elapsed", elapsed=spell_duration(gap))
+        return Assembly(
+            {"instructions": self._prompts.text("driver"), **dict(self._filled(Moment(""), steady=True))},
+            [
+                Part(
+                    "assistant" if m.origin == Origin.COMPANION else "user",
+                    self._text(m, history_tokens * CHARS_PER_TOKEN),
+                )
+                for m in history
+            ],
+            {"time": time, **dict(self._filled(moment, steady=False))},
+            "\n".join(map(self._new, asked)),
         )
-        return (Part("system", system), *parts)
 
-    def _filled(self, moment: Moment, *, steady: bool) -> Iterable[str]:
+    def _filled(self, moment: Moment, *, steady: bool) -> Iterable[tuple[str, str]]:
         for layer in self._layers:
-            if layer.steady == steady and (text := layer.text(moment)):
-                yield self._prompts.text(f"layers/{layer.name}", text=text)
+            if layer.steady == steady:
+                text = layer.text(moment)
+                yield layer.name, text and self._prompts.text(f"layers/{layer.name}", text=text)
 
     def _new(self, message: Message) -> str:
         text = self._text(message, len(message.text))

@@ -1,9 +1,10 @@
 """Takes messages in and sees each one answered, once, whatever fails in between."""
 
 import asyncio
+import hashlib
 import logging
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from datetime import timedelta
@@ -11,11 +12,13 @@ from functools import partial
 
 from pydantic import TypeAdapter
 
+from companion.agent.feature import Feature
 from companion.agent.steps import Step, Steps
 from companion.agent.tool import Toolbox
 from companion.chat.channel import Arrival, Channel
-from companion.chat.commands import parse_command
+from companion.chat.commands import OFF_RECORD, parse_command
 from companion.chat.driver import Driver
+from companion.chat.off_record import OffRecord
 from companion.chat.turns import Outcome, Turns
 from companion.core.clock import Clock
 from companion.core.db import Database
@@ -52,7 +55,8 @@ class Conversation:
         ledger: Ledger,
         driver: Driver,
         toolbox: Toolbox,
-        after_turn: Sequence[Callable[[int], object]],
+        off_record: OffRecord,
+        hooks: Feature,
         texts: Texts,
         clock: Clock,
     ) -> None:
@@ -60,17 +64,21 @@ class Conversation:
         self._ledger = ledger
         self._driver = driver
         self._toolbox = toolbox
-        self._after_turn = after_turn
+        self.off_record = off_record
+        self._hooks = hooks
         self._texts = texts
         self._clock = clock
         self._messages = Messages(db)
         self._turns = Turns(db)
         self._outbox = Outbox(ledger)
         self._attempts: dict[str, _Attempt] = {}
+        self._channels: dict[str, Channel] = {}
 
     async def receive(self, channel: str, arrivals: Sequence[Arrival]) -> None:
-        """Once this returns, the messages are on disk and will be answered."""
-        newest = await asyncio.to_thread(self._store, channel, arrivals)
+        """Once this returns, the messages will be answered and, unless off the record, are on disk."""
+        newest, aside = await asyncio.to_thread(self.store, channel, arrivals)
+        if aside:
+            self.off_record.answer_soon(self._channels[channel], aside)
         attempt = self._attempts.get(channel)
         # Until the first word is on screen, a further message joins the turn.
         if attempt and attempt.task and not attempt.shown and newest > attempt.asked[-1].id:
@@ -82,14 +90,21 @@ class Conversation:
         if attempt and attempt.task:
             attempt.stopped = True
             return attempt.task.cancel()
-        return False
+        return self.off_record.stop()
 
     def notify(self, channel: str, name: str, key: str, /, **values: object) -> None:
         """Send a fixed text, once for each name."""
         self._outbox.put(channel, f"{key}/{name}", Said(self._texts(key, **values), is_notice=True))
 
+    def prepare(self, channel: str) -> None:
+        """Before a turn or a command. Each thing that the user should be told is told once."""
+        for text in (text for hook in self._hooks.before_turn for text in hook()):
+            self._outbox.put(channel, hashlib.sha256(text.encode()).hexdigest(), Said(text, is_notice=True))
+
     def kind(self, name: str, channel: Channel | None = None) -> Kind:
         """Without the channel itself, turns are answered all the same, with no draft."""
+        if channel:
+            self._channels[name] = channel
 
         def give_up(_job: Job, cause: str) -> None:
             if asked := self._turns.unanswered(name):
@@ -97,25 +112,39 @@ class Conversation:
 
         return Kind(f"turn/{name}", partial(self._take_turn, name, channel), on_failure=give_up)
 
-    def _store(self, channel: str, arrivals: Sequence[Arrival]) -> int:
-        newest = 0
+    def store(self, channel: str, arrivals: Sequence[Arrival]) -> tuple[int, list[Arrival]]:
+        """Returns the id of the newest message, and the arrivals that must not be stored."""
+        newest, aside = 0, []
         with self._db.write():
             for arrival in arrivals:
                 text, name = arrival.text, arrival.source_id or uuid.uuid4().hex
                 if len(text) > MAX_MESSAGE_CHARS:
                     self.notify(channel, name, "too_long", length=len(text), limit=MAX_MESSAGE_CHARS)
                 elif arrival.origin == Origin.USER and (command := parse_command(text)):
-                    self._ledger.add(f"command/{channel}", name, {"name": command[0], "argument": command[1]})
+                    self._take_command(channel, name, *command)
+                elif self.off_record.is_on(channel):
+                    aside.append(arrival)
                 elif added := self._messages.add(
                     text, arrival.origin, channel, arrival.time, source_id=arrival.source_id
                 ):
                     self._ledger.add(f"turn/{channel}", newest := added)
             if newest:
                 self._ledger.hurry([f"turn/{channel}"])
-        return newest
+        return newest, aside
+
+    def _take_command(self, channel: str, name: str, command: str, argument: str) -> None:
+        if command != OFF_RECORD:
+            self._ledger.add(f"command/{channel}", name, {"name": command, "argument": argument})
+        elif not self._outbox.has(channel, name):  # Delivered twice, it would switch back.
+            is_on = {"on": True, "off": False}.get(argument.lower(), not self.off_record.is_on(channel))
+            self._outbox.put(channel, name, self.off_record.switch(channel, on=is_on))
+
+    def _unanswered(self, channel: str) -> list[Message]:
+        self.prepare(channel)
+        return self._turns.unanswered(channel)
 
     async def _take_turn(self, name: str, channel: Channel | None, job: Job) -> Commit | None:
-        attempt = _Attempt(asked=await asyncio.to_thread(self._turns.unanswered, name))
+        attempt = _Attempt(asked=await asyncio.to_thread(self._unanswered, name))
         if not attempt.asked:  # They joined an earlier turn.
             return None
 
@@ -173,6 +202,5 @@ class Conversation:
             self._outbox.put(channel, f"reply/{turn_id}", Said(reply))
         if outcome == "stopped":
             self.notify(channel, str(turn_id), "stopped")
-        self._turns.trim_history(self._driver.history_tokens)
-        for follow in self._after_turn:
+        for follow in self._hooks.after_turn:
             follow(last)

@@ -1,6 +1,7 @@
 """The agent that answers."""
 
 import asyncio
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,13 +9,20 @@ from companion.agent.agent import Agent, Limits
 from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
 from companion.agent.steps import Steps
-from companion.chat.context import Context
+from companion.agent.tool import Toolbox
+from companion.chat.context import Assembly, Context
 from companion.core.config import Config
 from companion.core.messages import Message
+from companion.llm.fit import estimate_tokens
 from companion.llm.gateway import Model, Show
 
 DRIVER = Agent("driver", "driver", str, background=False)
 WRITER = Agent("reply", "reply", str, background=False, limits=Limits(rounds=0))
+
+
+def history_budget(model: Model, config: Config) -> int:
+    """A small window usually means a slow machine too, so it gets little history."""
+    return min(config.chat.history_tokens, model.window("driver") // 5)
 
 
 class Driver:
@@ -23,23 +31,28 @@ class Driver:
         self._model = model
         self._context = context
         self._prompts = prompts
-        self._history_tokens = config.chat.history_tokens
+        self._config = config
         self._delegates = config.models.reply is not None
 
-    @property
-    def history_tokens(self) -> int:
-        """A small window usually means a slow machine too, so it gets little history."""
-        return min(self._history_tokens, self._model.window("driver") // 5)
-
     async def warm(self) -> None:
-        start = await asyncio.to_thread(self._context.start, self.history_tokens)
+        start = (await asyncio.to_thread(self._assemble, ())).start
         await self._model.warm("driver", start)
         if self._delegates:
             await self._model.warm("reply", start)
 
-    async def answer(self, asked: Sequence[Message], steps: Steps, show: Show) -> str:
+    def shape(self, asked: Sequence[Message], toolbox: Toolbox) -> dict[str, int]:
+        """The estimated tokens of each layer of the prompt that these messages would get."""
+        tools = estimate_tokens(json.dumps(toolbox.specs(()))) if self._model.has_tools("driver") else 0
+        return {"tools": tools} | self._assemble(asked).sizes()
+
+    def _assemble(self, asked: Sequence[Message], aside: Sequence[Message] = ()) -> Assembly:
+        return self._context.assemble(asked, history_budget(self._model, self._config), aside)
+
+    async def answer(
+        self, asked: Sequence[Message], steps: Steps, show: Show, aside: Sequence[Message] = ()
+    ) -> str:
         turn_id = asked[0].id
-        prompt = await asyncio.to_thread(self._context.prompt, asked, self.history_tokens)
+        prompt = (await asyncio.to_thread(self._assemble, asked, aside)).parts
         if not self._delegates:
             return await self._loop.run(DRIVER, turn_id, prompt, steps, show)
         brief = await asyncio.to_thread(self._prompts.text, "delegate")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import datetime
 from itertools import groupby
 from typing import Literal
 
@@ -9,8 +10,12 @@ import sqlalchemy as sa
 
 from companion.agent.steps import Step
 from companion.core.db import Database, metadata
-from companion.core.messages import Message, messages
-from companion.llm.fit import estimate_tokens
+from companion.core.messages import Message, Origin, messages
+from companion.llm.identifiers import clip
+
+CHAT, TOOLS = "history", "tool_history"
+RESULT_CHARS = 400
+_SPEAKERS = {Origin.USER: "User", Origin.COMPANION: "You", Origin.OUTSIDE: "Outside text"}
 
 Outcome = Literal["answered", "stopped", "failed", "refused"]
 
@@ -20,6 +25,7 @@ turns = sa.Table(
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("outcome", sa.Text, nullable=False),
     sa.Column("steps", sa.JSON, nullable=False),
+    sa.Column("has_steps", sa.Boolean, nullable=False, index=True),
 )
 
 _UNANSWERED = (
@@ -34,6 +40,11 @@ _HISTORY = (
     .where(turns.c.id >= sa.bindparam("start"), turns.c.outcome != "refused")
     .order_by(turns.c.id, messages.c.id)
 )
+_WITH_STEPS = (
+    turns.select()
+    .where(turns.c.has_steps == sa.true(), turns.c.id >= sa.bindparam("start"))
+    .order_by(turns.c.id)
+)
 
 
 class Turns:
@@ -44,24 +55,49 @@ class Turns:
         return [Message(*row) for row in self._db.rows(_UNANSWERED, channel=channel)]
 
     def close(self, asked: Sequence[Message], outcome: Outcome, steps: Sequence[Step]) -> None:
-        self._db.insert(turns, id=asked[0].id, outcome=outcome, steps=[asdict(step) for step in steps])
+        self._db.insert(
+            turns,
+            id=asked[0].id,
+            outcome=outcome,
+            steps=[asdict(step) for step in steps],
+            has_steps=bool(steps),
+        )
         taken = messages.update().where(messages.c.id.in_([message.id for message in asked]))
         self._db.change(taken.values(turn_id=asked[0].id))
 
     def history(self) -> list[Message]:
-        return [Message(*row) for row in self._db.rows(_HISTORY, start=self._db.position("history"))]
+        return self._since(self._db.position(CHAT))
 
-    def trim_history(self, tokens: int) -> None:
-        """Over the budget, drop whole turns down to half of it.
-
-        Sliding by one turn at a time would change the prompt's start on every turn, and miss every cache.
-        """
-        sizes = [
-            (turn_id or 0, sum(estimate_tokens(message.text) for message in group))
-            for turn_id, group in groupby(self.history(), key=lambda message: message.turn_id)
+    def said(self, start: int) -> list[tuple[int, str]]:
+        """Each turn from this one on, as text."""
+        return [
+            (turn_id or 0, "\n".join(f"{_SPEAKERS[Origin(m.origin)]}: {m.text}" for m in said))
+            for turn_id, said in groupby(self._since(start), key=lambda message: message.turn_id)
         ]
-        total = sum(size for _, size in sizes)
-        if total > tokens:
-            while total > tokens / 2 and len(sizes) > 1:
-                total -= sizes.pop(0)[1]
-            self._db.advance("history", sizes[0][0])
+
+    def calls(self, start: int) -> list[tuple[int, str]]:
+        """Likewise for those that used tools."""
+        return [
+            (
+                turn.id,
+                "\n".join(
+                    f"{s['call']['name']} {s['call']['arguments']}: {clip(s['result'], RESULT_CHARS)}"
+                    for s in turn.steps
+                ),
+            )
+            for turn in self._db.rows(_WITH_STEPS, start=start)
+        ]
+
+    def erase_steps(self, since: datetime) -> None:
+        """A tool's result may repeat anything that was known by then."""
+        earlier = sa.select(messages.c.turn_id).where(
+            messages.c.time < since, messages.c.turn_id.is_not(None)
+        )
+        self._db.change(
+            turns.update()
+            .where(turns.c.has_steps, turns.c.id.not_in(earlier))
+            .values(steps=[], has_steps=False)
+        )
+
+    def _since(self, start: int) -> list[Message]:
+        return [Message(*row) for row in self._db.rows(_HISTORY, start=start)]

@@ -1,7 +1,8 @@
-"""The commands that read and write the owner's memory. None calls a language model."""
+"""The commands that read and steer the owner's memory. None calls a language model."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -9,15 +10,17 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from companion.cli.process import AsJson, open_app, open_home, print_json, say
+from companion.cli.process import AsJson, Yes, catch_up, confirm, open_app, open_home, print_json, say
 from companion.core.errors import Problem
 
 if TYPE_CHECKING:
     from companion.app import Person
+    from companion.memory.facts import Fact
 
 commands = typer.Typer()
-mood = typer.Typer(help="The mood diary.", no_args_is_help=True, epilog="Example: companion mood list")
-commands.add_typer(mood, name="mood")
+
+Words = Annotated[list[str], typer.Argument()]
+Optional = Annotated[str, typer.Argument(show_default=False)]
 
 
 class Kind(StrEnum):
@@ -29,35 +32,35 @@ class Kind(StrEnum):
 @commands.command(epilog='Example: companion remember "I am allergic to penicillin" --card health')
 def remember(
     context: typer.Context,
-    text: str,
+    text: Words,
     card: Annotated[str, typer.Option(help="The card to put it on.")] = "notes",
     as_json: AsJson = False,
 ) -> None:
     """Save a fact as you word it."""
-    with open_app(open_home(context)) as app:
-        person = app.person()
-        fact = f"f{person.memory.remember(text, card)}"
-        _catch_up(person)
+    with _owner(context) as person:
+        fact = f"f{person.memory.remember(' '.join(text), card)}"
+        catch_up(person)
     print_json({"id": fact}) if as_json else print(f"Remembered as {fact}.")
 
 
 @commands.command(epilog='Example: companion recall "where did I live" --as-of 2026-04-01')
 def recall(
     context: typer.Context,
-    query: Annotated[str, typer.Argument(help="With -, one query a line from stdin.")],
+    query: Annotated[list[str], typer.Argument(help="With -, one query a line from stdin.")],
     limit: Annotated[int, typer.Option(min=1, max=1000, help="The most results.")] = 10,
     kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="Only this kind.")] = None,
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="What was true on that day.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search facts and past messages."""
+    """Search facts, past messages and documents."""
     from companion.channels.screen import printable
+    from companion.memory.facts import dated
 
-    with open_app(open_home(context)) as app:
-        person, zone = app.person(), app.config.timezone
+    with _owner(context) as person:
+        zone = person.memory.zone
         moment = _moment(as_of, zone) if as_of else None
-        _catch_up(person)
-        for line in (line.strip() for line in sys.stdin) if query == "-" else [query]:
+        catch_up(person)
+        for line in (line.strip() for line in sys.stdin) if query == ["-"] else [" ".join(query)]:
             hits = person.memory.recall(line, limit=limit, kind=kind.value if kind else None, as_of=moment)
             if as_json:
                 print_json(
@@ -66,47 +69,141 @@ def recall(
                 continue
             for hit in hits:
                 print(
-                    f"{hit.id:<7}{hit.time.astimezone(zone):%Y-%m-%d}  {printable(hit.excerpt)}", flush=True
+                    f"{hit.id:<8}{dated(hit.time, hit.until, zone)}  {printable(hit.quoted(line))}",
+                    flush=True,
                 )
             if not hits:
-                say(app.texts("nothing_found"))
+                say("Nothing found.")
+
+
+@commands.command(epilog="Example: companion facts health --json")
+def facts(context: typer.Context, card: Optional = "", as_json: AsJson = False) -> None:
+    """List what is true now: all of it, or one card's."""
+    if not as_json:
+        return _show(context, lambda person: person.control.facts(card, limit=None))
+    with _owner(context) as person:
+        titles = {each.id: each.title for each in person.memory.cards.all()}
+        return print_json(
+            [_fact_json(fact, titles, person.memory.zone) for fact in person.control.listed_facts(card)]
+        )
 
 
 @commands.command(epilog="Example: companion cards family")
-def cards(context: typer.Context, name: Annotated[str, typer.Argument(help="A card to show.")] = "") -> None:
+def cards(context: typer.Context, name: Optional = "", as_json: AsJson = False) -> None:
     """List the memory cards, or show one."""
+    if not as_json:
+        return _show(context, lambda person: person.control.cards(name, limit=None))
+    with _owner(context) as person:
+        counts, shown = (
+            person.memory.facts.counts(),
+            [person.control.card(name)] if name else person.memory.cards.all(),
+        )
+    fields = ("title", "kind", "summary", "sensitive", "protected")
+    return print_json(
+        [{key: getattr(c, key) for key in fields} | {"facts": counts.get(c.id, 0)} for c in shown]
+    )
+
+
+@commands.command(epilog="Example: companion why f12")
+def why(
+    context: typer.Context, fact: Annotated[list[str], typer.Argument(help="An id, or words to find it by.")]
+) -> None:
+    """Show where a fact came from, and its changes."""
+    _show(context, lambda person: person.control.why(" ".join(fact)))
+
+
+@commands.command(epilog="Example: companion pin f12")
+def pin(context: typer.Context, fact: Optional = "") -> None:
+    """Keep a fact in every prompt, or list those kept."""
+    _show(context, lambda person: person.control.pin(fact))
+
+
+@commands.command(epilog="Example: companion unpin f12")
+def unpin(context: typer.Context, fact: str) -> None:
+    """Stop keeping a fact in every prompt."""
+    _show(context, lambda person: person.control.unpin(fact))
+
+
+@commands.command(epilog="Example: companion sensitive relationships")
+def sensitive(
+    context: typer.Context, card: Annotated[list[str], typer.Argument(help="Its name; add off to unmark it.")]
+) -> None:
+    """Mark a card as sensitive."""
+    _show(context, lambda person: person.control.sensitive(" ".join(card)))
+
+
+@commands.command(epilog="Example: companion undo f12")
+def undo(
+    context: typer.Context, what: Annotated[str, typer.Argument(help="A fact, a card or a change.")] = ""
+) -> None:
+    """Undo the last change to memory."""
+    _show(context, lambda person: person.control.undo(what))
+
+
+@commands.command(epilog="Example: companion review accept c31")
+def review(
+    context: typer.Context,
+    decision: Annotated[list[str] | None, typer.Argument(help="accept or reject, then an id or all.")] = None,
+) -> None:
+    """List, accept or reject proposed changes."""
+    _show(context, lambda person: person.control.review(" ".join(decision or ()), limit=None).text)
+
+
+@commands.command(epilog='Example: companion forget f12 --yes, or companion forget "green tea"')
+def forget(
+    context: typer.Context,
+    what: Annotated[list[str], typer.Argument(help="An id, or words.")],
+    yes: Yes = False,
+) -> None:
+    """Erase something for good, with what came from it."""
     from companion.channels.screen import show_markdown
-    from companion.memory.feature import show_cards
 
+    with _owner(context) as person:
+        plan = person.control.plan(target := " ".join(what))
+        if not yes:
+            show_markdown(person.control.preview(plan, target))
+            confirm("Erase these for good?")
+        show_markdown(person.control.erase(plan))
+
+
+@commands.command(epilog="Example: companion reindex")
+def reindex(context: typer.Context) -> None:
+    """Build the search indexes afresh."""
+    with _owner(context) as person:
+        person.memory.reindex()
+        print("Reindexed." if catch_up(person) else "Reindexed, by keyword only.")
+
+
+@contextmanager
+def _owner(context: typer.Context) -> Iterator["Person"]:
+    """With the card files taken in before, and brought up to date after."""
     with open_app(open_home(context)) as app:
-        show_markdown(show_cards(app.person().memory, app.texts, app.config.timezone, name))
+        person = app.person()
+        person.card_files.refresh()
+        for name, cause in person.card_files.faults.items():
+            say(app.texts("card_fault", name=name, cause=cause))
+        yield person
+        person.card_files.refresh()
 
 
-@mood.command("list", epilog="Example: companion mood list --json")
-def list_moods(context: typer.Context, as_json: AsJson = False) -> None:
-    """List the entries, oldest first. Valence runs from 1 (very unpleasant) to 7."""
-    from companion.channels.screen import printable
+def _show(context: typer.Context, answer: Callable[["Person"], str]) -> None:
+    from companion.channels.screen import show_markdown
 
-    with open_app(open_home(context)) as app:
-        entries, zone = app.person().diary.entries(), app.config.timezone
-    if as_json:
-        print_json([entry.as_json(zone) for entry in entries])
-    elif entries:
-        print(printable("\n".join(entry.as_line(zone) for entry in entries)))
-    else:
-        say("No entries yet.")
+    with _owner(context) as person:
+        show_markdown(answer(person))
 
 
-def _catch_up(person: "Person") -> None:
-    """Bring the vectors and the card files up to date. Without an embedder, keywords will do."""
-    from companion.llm.errors import ModelUnavailable
-
-    person.card_files.refresh()
-    try:
-        while person.search.add_vectors():
-            pass
-    except ModelUnavailable as problem:
-        say(f"Searching by keyword only: {problem}")
+def _fact_json(fact: "Fact", titles: dict[int, str], zone: ZoneInfo) -> dict[str, object]:
+    return {
+        "id": f"f{fact.id}",
+        "text": fact.text,
+        "card": titles[fact.card_id],
+        "time": fact.since.astimezone(zone).isoformat(timespec="seconds"),
+        "relation": fact.relation,
+        "object": titles.get(fact.object_card_id or 0),
+        "importance": fact.importance,
+        "pinned": fact.pinned,
+    }
 
 
 def _moment(typed: str, zone: ZoneInfo) -> datetime:

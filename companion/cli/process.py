@@ -13,12 +13,17 @@ import typer
 from companion.core.errors import Problem
 
 if TYPE_CHECKING:
-    from companion.app import App
+    from rich.progress import Progress
+
+    from companion.app import App, Person
     from companion.core.home import Home
 
 T = TypeVar("T")
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+
+WORTH_A_BAR = 500  # Texts.
 
 
 def open_home(context: typer.Context, *, may_create_config: bool = False) -> "Home":
@@ -65,3 +70,33 @@ def say(text: str) -> None:
 
 def print_json(data: object) -> None:
     print(json.dumps(data, ensure_ascii=False), flush=True)
+
+
+def confirm(question: str) -> None:
+    if not sys.stdin.isatty():
+        raise Problem("Nothing was done, since nobody is there to ask. Add --yes to go ahead.")
+    if not typer.confirm(question, err=True):
+        raise Problem("Nothing was done.")
+
+
+def progress(*, show: bool = True) -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    return Progress(console=Console(stderr=True), transient=True, disable=not (show and sys.stderr.isatty()))
+
+
+def catch_up(person: "Person") -> bool:
+    """Embed what has no vector yet. False if the embedder is down, and keywords must do."""
+    from companion.llm.errors import ModelUnavailable
+
+    total = person.search.lacks_vectors()
+    try:
+        with progress(show=total > WORTH_A_BAR) as bars:
+            bar = bars.add_task("Indexing", total=total)
+            while done := person.search.add_vectors():
+                bars.advance(bar, done)
+    except ModelUnavailable as problem:
+        say(f"Searching by keyword only: {problem}")
+        return False
+    return True

@@ -1,4 +1,4 @@
-"""`status`, `stats` and `logs`."""
+"""`status`, `stats`, `shape` and `logs`."""
 
 import time
 from collections import deque
@@ -17,7 +17,7 @@ JOBS_SHOWN = 10
 
 @commands.command(epilog="Example: companion status --json")
 def status(context: typer.Context, as_json: AsJson = False) -> None:
-    """Show the model, the queue, the jobs that are owed and today's spending."""
+    """Show the model, the jobs and today's spending."""
     from companion.app import count_jobs
     from companion.cli.models import banner
     from companion.jobs.queue import queue_in_use
@@ -52,7 +52,7 @@ def stats(
     days: Annotated[int, typer.Option(min=1, max=36_500, help="How far back to count.")] = 30,
     as_json: AsJson = False,
 ) -> None:
-    """Count your messages, and the tokens and cost of each agent."""
+    """Count messages, and tokens and cost by agent."""
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -81,6 +81,23 @@ def stats(
     if unpriced := sum(totals.unpriced_calls for totals in agents):
         print(f"\nCalls with no known price, left out of the cost: {unpriced:,}. Set `price` on the model.")
     return None
+
+
+@commands.command(epilog='Example: companion shape "what did Ana say?"')
+def shape(
+    context: typer.Context,
+    message: Annotated[str, typer.Argument(help="To see what it would recall.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Show the tokens in each layer of the prompt."""
+    with open_app(open_home(context)) as app:
+        app.person().card_files.take_in()
+        sizes = app.person().shape(message)
+    if as_json:
+        return print_json({"layers": sizes, "total": sum(sizes.values())})
+    for name, tokens in (sizes | {"total": sum(sizes.values())}).items():
+        print(f"{name:<14}{tokens:>7,}")
+    return say("Estimated, on the high side: each model counts in its own way.")
 
 
 @commands.command(epilog="Example: companion logs --follow")

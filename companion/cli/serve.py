@@ -17,7 +17,7 @@ DRAIN_QUIET_SECONDS = 1
 
 @commands.command("run", epilog="Example: companion run")
 def run_service(context: typer.Context) -> None:
-    """Run the service: Telegram, the workers and the schedules."""
+    """Run the service: Telegram, workers and schedules."""
     from companion.channels.running import serve
     from companion.channels.telegram.pairing import Pairing
     from companion.cli.models import ask_on_first_run
@@ -59,7 +59,7 @@ def worker(
 
 @commands.command(epilog="Example: companion dream")
 def dream(context: typer.Context) -> None:
-    """Run the nightly cycle now: refresh the card summaries, then the persona."""
+    """Run the nightly cycle now. It refreshes the card summaries, then the persona."""
     with open_app(open_home(context), quiet_seconds=DRAIN_QUIET_SECONDS) as app:
         _drain(app)  # The day's turns come first.
         person = app.person()
@@ -74,7 +74,7 @@ def dream(context: typer.Context) -> None:
 
 @commands.command(epilog="Example: companion pair")
 def pair(context: typer.Context) -> None:
-    """Print a one-time code that lets one more Telegram account in, with a memory of its own."""
+    """Print a one-time Telegram pairing code. It lets one more account in, with a memory of its own."""
     from companion.channels.telegram.pairing import Pairing
     from companion.core.clock import system_clock
 
@@ -101,7 +101,7 @@ def _drain(app: "App") -> None:
         for job in app.person(name).owed()
         if job.state == "failed"
     }
-    if any(app.person(name).owed() for name in app.names()):
+    if any(app.person(name).needs_model() for name in app.names()):
         ready_embedded(app.config)
     run(drain(app))
     left = [

@@ -13,7 +13,7 @@ commands = typer.Typer()
 
 @commands.command(epilog="Example: companion chat")
 def chat(context: typer.Context) -> None:
-    """Chat in the terminal, with the background agents running."""
+    """Chat in the terminal. The background agents run meanwhile."""
     from companion.channels.service import serving
     from companion.channels.terminal import Terminal
     from companion.cli.models import ask_on_first_run, banner, ready_embedded
@@ -36,10 +36,15 @@ def chat(context: typer.Context) -> None:
 
 @commands.command(epilog='Example: companion ask "My sister is called Ana"')
 def ask(
-    context: typer.Context, text: Annotated[list[str], typer.Argument(help="The message; - reads stdin.")]
+    context: typer.Context,
+    text: Annotated[list[str], typer.Argument(help="The message; - reads stdin.")],
+    off_record: Annotated[bool, typer.Option("--off-record", help="Store nothing of this turn.")] = False,
 ) -> None:
-    """Take one turn and print the reply. Its background jobs stay owed until a worker runs."""
+    """Take one turn and print the reply.
+
+    Its background jobs stay owed until a worker runs."""
     from companion.channels import ask as channel
+    from companion.chat.commands import parse_command
     from companion.cli.models import ask_on_first_run, banner, ready_embedded
     from companion.core.messages import MAX_MESSAGE_CHARS
 
@@ -51,5 +56,6 @@ def ask(
     with open_app(home) as app, home.lock("ask"):  # Two at once would be answered as one turn.
         if not app.person().messages.latest(1):
             say(banner(app.config))
-        ready_embedded(app.config)
-        run(channel.ask(app, message))
+        if not parse_command(message):
+            ready_embedded(app.config)
+        run(channel.ask(app, message, off_record=off_record))

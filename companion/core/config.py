@@ -165,7 +165,7 @@ class Models(Section):
 
     def in_use(self) -> list[ModelSpec]:
         """Each once, fallbacks included."""
-        roles: list[Role] = ["driver", "memory", "mood", "introspection", "dream", "persona"]
+        roles: list[Role] = ["driver", "memory", "classifier", "mood", "introspection", "dream", "persona"]
         chosen = [*map(self.of, roles), *filter(None, [self.reply])]
         specs = [spec for first in chosen for spec in first.with_fallbacks()]
         return [spec for index, spec in enumerate(specs) if spec not in specs[:index]]
@@ -193,7 +193,45 @@ class Budget(Section):
 
 class Chat(Section):
     history_tokens: PositiveInt = 2000
+    tool_history_tokens: PositiveInt = 300
+
+
+class Weights(Section):
+    """What each signal adds to a hit's score. `python -m benchmarks.recall` fits the first group."""
+
+    keyword: float = 0.6
+    keyword_nearby: float = 0.4
+    meaning: float = 2.3
+    meaning_asked: float = 1.7
+    meaning_before: float = 0.9
+    meaning_sitting: float = 2.4
+    words: float = 3.7
+    words_nearby: float = 6.8
+    speaker: float = 2.5
+    date: float = 3.3
+    date_after: float = 1.8
+    when: float = 1.6
+    has_time: float = 0.3
+    has_name: float = 0.5
+    question: float = -0.6
+    length: float = -0.5
+    fresh: float = 0.5
+    opening: float = 0.7
+
+    fact: float = 2.5
+    importance: float = 0.5
+    card: float = 2.0
+    hop: float = 1.0
+    recency: float = 0.5
+    reply: float = -1.0
+    outdated: float = -3.0
+
+
+class Memory(Section):
     recall_tokens: PositiveInt = 400
+    pinned_tokens: PositiveInt = 200
+    batch_small_talk: bool = True
+    weights: Weights = Weights()
 
 
 class Dream(Section):
@@ -220,6 +258,7 @@ class Config(Section):
     embeddings: Embeddings = Embeddings()
     budget: Budget = Budget()
     chat: Chat = Chat()
+    memory: Memory = Memory()
     dream: Dream = Dream()
     telegram: Telegram = Telegram()
     redis: Redis = Redis()

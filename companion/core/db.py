@@ -5,8 +5,9 @@ A transaction belongs to its thread, so it cannot span an `await`, and `write()`
 several stores commit together simply by being called inside one.
 """
 
+import json
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.util import find_spec
@@ -54,8 +55,14 @@ class Instant(sa.TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+def listed(ids: Iterable[int]) -> sa.Select[*tuple[Any, ...]]:
+    """For `in_`, as one parameter: SQLite limits how many a statement may have."""
+    return sa.select(sa.func.json_each(json.dumps(list(ids))).table_valued("value"))
+
+
 class _Open(threading.local):
-    connection: sa.Connection | None = None
+    connection: sa.Connection | None = None  # Of the transaction that is writing.
+    reader: sa.Connection | None = None
     on_commit: list[Callable[[], object]]
 
 
@@ -82,11 +89,23 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
-        if self._open.connection:
-            yield self._open.connection
-        else:
-            with self._engine.connect() as connection:
+        if connection := self._open.connection or self._open.reader:
+            yield connection
+            return
+        with self._engine.connect() as connection:
+            self._open.reader = connection
+            try:
                 yield connection
+            finally:
+                self._open.reader = None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """The reads inside it see one state of the database, whoever writes meanwhile."""
+        with self.read() as connection:
+            if not self._open.connection:
+                connection.exec_driver_sql("BEGIN")
+            yield
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
@@ -100,7 +119,7 @@ class Database:
                 yield connection
             finally:
                 self._open.connection = None
-        for callback in self._open.on_commit:
+        for callback in list(self._open.on_commit):
             callback()
 
     def after_commit(self, callback: Callable[[], object]) -> None:
@@ -110,6 +129,11 @@ class Database:
     def rows(self, query: sa.Executable, **parameters: object) -> list[sa.Row[*tuple[Any, ...]]]:
         with self.read() as connection:
             return list(connection.execute(query, parameters))
+
+    def plain(self, query: str, **parameters: object) -> list[Any]:
+        """Straight to the driver, for search: SQLAlchemy's own share would be a third of its time."""
+        with self.read() as connection:
+            return list(connection.connection.cursor().execute(query, parameters))
 
     def value(self, query: sa.Executable, **parameters: object) -> Any:
         with self.read() as connection:
@@ -132,6 +156,10 @@ class Database:
     def advance(self, reader: str, position: int) -> None:
         statement = insert(cursors).values(name=reader, position=position)
         self.change(statement.on_conflict_do_update([cursors.c.name], set_={"position": position}))
+
+    def empty_log(self) -> bool:
+        """Truncate the write-ahead log, which holds old pages. False if a reader is in the way."""
+        return not self.plain("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
 
     def check(self) -> None:
         if (finding := self.value(sa.text("PRAGMA quick_check(1)"))) != "ok":

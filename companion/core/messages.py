@@ -1,15 +1,16 @@
 """The conversation as it happened: the evidence behind everything that is remembered."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
 import sqlalchemy as sa
 
-from companion.core.db import Database, Instant, metadata
+from companion.core.db import Database, Instant, listed, metadata
 
 MAX_MESSAGE_CHARS = 50_000
+IMPORTED = "import"  # The channel of what was said elsewhere.
 
 
 class Origin(StrEnum):
@@ -30,7 +31,9 @@ messages = sa.Table(
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("source_id", sa.Text),  # The channel's own id for it.
     sa.Column("turn_id", sa.Integer),  # Empty until a turn takes it up.
-    sa.UniqueConstraint("channel", "source_id"),
+    sa.Column("conversation", sa.Text),  # Only imported messages have these two.
+    sa.Column("speaker", sa.Text),
+    sa.Index(None, "channel", "source_id"),
     sa.Index(None, "turn_id", "channel"),
     sqlite_autoincrement=True,  # Cursors rely on ids never being used again.
 )
@@ -43,10 +46,13 @@ class Message:
     origin: str
     channel: str
     text: str
-    source_id: str | None
-    turn_id: int | None
+    source_id: str | None = None
+    turn_id: int | None = None
+    conversation: str | None = None
+    speaker: str | None = None
 
 
+_LIVE = messages.c.channel != IMPORTED
 _BY_SOURCE = sa.select(messages.c.id).where(
     messages.c.channel == sa.bindparam("channel"), messages.c.source_id == sa.bindparam("source_id")
 )
@@ -80,20 +86,21 @@ class Messages:
                 turn_id=turn_id,
             )
 
-    def get(self, ids: Sequence[int]) -> list[Message]:
-        return self._load(messages.select().where(messages.c.id.in_(ids)).order_by(messages.c.id))
+    def get(self, ids: Collection[int]) -> list[Message]:
+        return self._load(messages.select().where(messages.c.id.in_(listed(ids))).order_by(messages.c.id))
 
     def between(self, after: int, upto: int, limit: int | None = None) -> list[Message]:
+        """Like what follows, without imported messages."""
         span = messages.c.id.between(after + 1, upto)
-        return self._load(messages.select().where(span).order_by(messages.c.id).limit(limit))
+        return self._load(messages.select().where(span, _LIVE).order_by(messages.c.id).limit(limit))
 
     def latest(self, limit: int, *, upto: int | None = None) -> list[Message]:
         """Oldest first."""
-        query = messages.select().order_by(messages.c.id.desc()).limit(limit)
+        query = messages.select().where(_LIVE).order_by(messages.c.id.desc()).limit(limit)
         return self._load(query if upto is None else query.where(messages.c.id <= upto))[::-1]
 
     def counts(self, since: datetime) -> dict[str, int]:
-        query = sa.select(messages.c.origin, sa.func.count()).where(messages.c.time >= since)
+        query = sa.select(messages.c.origin, sa.func.count()).where(messages.c.time >= since, _LIVE)
         return {row[0]: row[1] for row in self._db.rows(query.group_by(messages.c.origin))}
 
     def _load(self, query: sa.Executable) -> list[Message]:

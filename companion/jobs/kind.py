@@ -16,10 +16,11 @@ class Kind:
     name: str
     run: Callable[[Job], Awaitable[Commit | None]]
     queued: bool = False  # Goes through Redis. Other kinds run at once, in the process that offers them.
+    is_bulk: bool = False  # Queued, but only while no other queued job is ready.
     timeout: timedelta = timedelta(hours=1)
     tries: int = 4
     daily_at: time | None = None
-    owed_at_start: Callable[[], bool] | None = None  # For what may have changed while nothing ran.
+    owed_at_start: Callable[[], bool] = lambda: False  # For what may have changed while nothing ran.
     on_failure: Callable[[Job, str], object] | None = None  # Runs in the transaction that fails it for good.
 
 

@@ -83,10 +83,16 @@ class Ledger:
         self.on_change: Callable[[], object] = lambda: None
 
     def add(
-        self, kind: str, name: object, payload: dict[str, Any] | None = None, due: datetime | None = None
+        self,
+        kind: str,
+        name: object,
+        payload: dict[str, Any] | None = None,
+        due: datetime | None = None,
+        wait: timedelta | None = None,
     ) -> bool:
-        """Owe a job. False if one with this kind and name was ever added."""
+        """Owe a job. False if one with this kind and name was ever added. `hurry` cuts a wait short."""
         row = {"kind": kind, "payload": payload or {}, "state": "open", "claims": 0, "failures": 0}
+        row["retry_at"] = wait and self._clock() + wait
         return self._change(_ADD, key=f"{kind}:{name}", due_at=due or self._clock(), **row) > 0
 
     def outlook(self, kinds: Collection[str]) -> Outlook:
@@ -158,6 +164,20 @@ class Ledger:
         """What is due and not done, failed jobs included."""
         query = jobs.select().where(jobs.c.state.in_(["open", "failed"]), jobs.c.due_at <= self._clock())
         return [Job(*row) for row in self._db.rows(query.order_by(jobs.c.due_at, jobs.c.id))]
+
+    def blot(self, shows: Callable[[str], bool]) -> None:
+        """Blank out texts that unfinished jobs hold."""
+
+        def blotted(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: blotted(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return list(map(blotted, value))
+            return "…" if isinstance(value, str) and not value[:4].isdigit() and shows(value) else value
+
+        for job in (Job(*row) for row in self._db.rows(jobs.select().where(jobs.c.state != "done"))):
+            if (payload := blotted(job.payload)) != job.payload:
+                self._db.change(jobs.update().where(jobs.c.id == job.id).values(payload=payload))
 
     def prune(self, before: datetime) -> None:
         self._db.change(jobs.delete().where(jobs.c.state == "done", jobs.c.due_at < before))

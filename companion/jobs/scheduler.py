@@ -41,7 +41,7 @@ class Scheduler:
         await asyncio.to_thread(self._ledger.hurry, [kind.name for kind in kinds])
         for kind in kinds:
             await self._plan(kind)
-            if kind.owed_at_start and await asyncio.to_thread(kind.owed_at_start):
+            if await asyncio.to_thread(kind.owed_at_start):
                 await asyncio.to_thread(self._ledger.add, kind.name, uuid.uuid4().hex)
         self._kinds = self._kinds | {kind.name: kind for kind in kinds}
         self._wake.set()
@@ -77,7 +77,7 @@ class Scheduler:
     def _dispatch(self, outlook: Outlook) -> None:
         # Queued jobs go one at a time, which keeps a person's chain in order across workers.
         queue_is_free = not any(self._kinds[name].queued for name in outlook.running)
-        for job in outlook.ready:
+        for job in sorted(outlook.ready, key=lambda job: self._kinds[job.kind].is_bulk):
             if not self._kinds[job.kind].queued:
                 self.start(job.kind, job.key)
             elif queue_is_free and (self._offering is None or self._offering.done()):

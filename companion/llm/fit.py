@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from companion.llm.prompt import Part, Request
 
+CHARS_PER_TOKEN = 3  # For clipping a text to a budget.
 _PART_OVERHEAD = 5
 _OMITTED = "\n[…]\n"
 

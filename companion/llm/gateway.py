@@ -13,7 +13,7 @@ from companion.llm.engines import Engines
 from companion.llm.errors import ModelRefused, ModelUnavailable, PromptTooLong
 from companion.llm.fit import alternating, estimate_tokens, fit, size, without_late_system, without_tools
 from companion.llm.meter import Meter
-from companion.llm.prompt import Answer, Part, Request, ToolCall
+from companion.llm.prompt import Answer, Part, Request, ToolCall, Usage
 from companion.llm.scrub import PLACEHOLDER, UNFINISHED_PLACEHOLDER, Scrubber, canonical
 from companion.llm.streaming import before, has_closed_thought, has_unopened_thought, without_thoughts
 
@@ -42,6 +42,17 @@ class Model:
 
     def window(self, role: Role) -> int:
         return self._engines.backend(self._models.of(role)).window
+
+    def has_tools(self, role: Role) -> bool:
+        return self._engines.backend(self._models.of(role)).has_tools
+
+    def price(self, spec: ModelSpec, usage: Usage) -> float | None:
+        """In dollars, if it is known."""
+        if spec.price:
+            return (
+                usage.prompt_tokens * spec.price.input + usage.completion_tokens * spec.price.output
+            ) / 1e6
+        return self._engines.backend(spec).cost(usage) if usage.cost is None else usage.cost
 
     async def complete(
         self, agent: str, role: Role, request: Request, show: Show | None = None
@@ -145,12 +156,7 @@ class Model:
         usage, spec = answer.usage, backend.spec
         usage.prompt_tokens = usage.prompt_tokens or size(sent)
         usage.completion_tokens = usage.completion_tokens or estimate_tokens(answer.text)
-        if spec.price:
-            usage.cost = (
-                usage.prompt_tokens * spec.price.input + usage.completion_tokens * spec.price.output
-            ) / 1e6
-        elif usage.cost is None:
-            usage.cost = backend.cost(usage)
+        usage.cost = self.price(spec, usage)
         self._meter.record(agent, spec.model, usage)
 
 

@@ -188,10 +188,15 @@ def region_of(zone: str) -> str | None:
     return next((row[0] for row in rows if row[2:3] == [zone]), None)
 
 
+_LONGEST_SPAN = 300
+_LONGEST_KEY = 7000
+
+
 def cut_point(text: str, near: int) -> int:
     """Where to cut a text, at or before `near`, so that the scrubber still knows what each half holds."""
     near = max(text.rfind(" ", near // 2, near), text.rfind("\n", near // 2, near)) + 1 or near
-    for span in reversed(find(text, None)):
+    reach = _LONGEST_KEY if "-----BEGIN" in text[: near + _LONGEST_SPAN] else _LONGEST_SPAN
+    for span in reversed(find(text[: near + reach], None)):
         if span.lead < near < span.end:
             near = span.lead or span.end
     return near
@@ -202,8 +207,9 @@ def clip(text: str, chars: int) -> str:
 
 
 def pieces(text: str, chars: int) -> Iterator[str]:
-    while len(text) > chars:
-        cut = cut_point(text, chars)
-        yield text[:cut]
-        text = text[cut:]
-    yield text
+    start = 0
+    while len(text) - start > chars:
+        end = start + cut_point(text[start : start + chars + _LONGEST_KEY], chars)
+        yield text[start:end]
+        start = end
+    yield text[start:]

@@ -1,4 +1,4 @@
-"""A card is a topic, person, place or project: a folder of facts, and one Markdown file."""
+"""A card is a topic, person, place or project: a folder of facts, a node of the graph, one Markdown file."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,14 +9,13 @@ import sqlalchemy as sa
 from companion.core.db import Database, metadata
 from companion.memory.words import fold
 
-CardKind = Literal["topic", "person", "place", "project", "self"]
+CardKind = Literal["topic", "person", "place", "project", "company", "thing", "self"]
 
 TOPICS = (
     *("identity", "health", "finances", "family", "relationships", "work", "interests", "projects"),
     *("routines", "home", "vehicle", "documents", "travel"),
 )
-SENSITIVE_TOPICS = ("health", "finances", "documents")
-NOTES = "notes"  # For what the user saves without naming a card.
+NOTES = "notes"  # For what is saved without a card.
 SELF_CARDS = {"relationship": "Our relationship", "behaviour": "My behaviour"}  # The companion's own.
 
 cards = sa.Table(
@@ -26,14 +25,20 @@ cards = sa.Table(
     sa.Column("slug", sa.Text, nullable=False, unique=True),
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("kind", sa.Text, nullable=False),
-    sa.Column("aliases", sa.JSON, nullable=False, default=[]),
     sa.Column("summary", sa.Text, nullable=False, default=""),
-    sa.Column("sensitive", sa.Boolean, nullable=False),
-    sa.Column("protected", sa.Boolean, nullable=False),
-    # The ids of journal entries: its last change, the last to its facts, and the last that its summary knows.
+    sa.Column("sensitive", sa.Boolean, nullable=False, default=False),
+    sa.Column("protected", sa.Boolean, nullable=False),  # It stays when it is empty.
+    # Ids of journal entries: its last change, the last to its facts, and the last that its summary knows.
     sa.Column("revision", sa.Integer, nullable=False, default=0),
-    sa.Column("facts_revision", sa.Integer, nullable=False, default=0),
+    sa.Column("facts_revision", sa.Integer, nullable=False, default=0, index=True),
     sa.Column("summary_revision", sa.Integer, nullable=False, default=0),
+    sqlite_autoincrement=True,
+)
+_LATEST = (
+    sa.select(cards.c.title)
+    .where(cards.c.facts_revision > 0, cards.c.kind != "self")
+    .order_by(cards.c.facts_revision.desc())
+    .limit(sa.bindparam("limit"))
 )
 
 
@@ -43,7 +48,6 @@ class Card:
     slug: str
     title: str
     kind: CardKind
-    aliases: list[str]
     summary: str
     sensitive: bool
     protected: bool
@@ -70,8 +74,9 @@ class Cards:
     def all(self) -> list[Card]:
         return self._load(sa.true())
 
-    def changed_since(self, revision: int) -> list[Card]:
-        return self._load(cards.c.revision > revision)
+    def latest_titles(self, limit: int) -> list[str]:
+        """Of the user's cards whose facts changed last."""
+        return [row.title for row in self._db.rows(_LATEST, limit=limit)]
 
     def with_old_summary(self) -> list[Card]:
         return self._load(cards.c.facts_revision > cards.c.summary_revision)
@@ -79,14 +84,9 @@ class Cards:
     def find_or_add(self, name: str, kind: CardKind) -> Card:
         if card := self.find(name):
             return card
-        slug, title = slug_of(name), " ".join(name.split())[:60] or NOTES
-        starting = slug in TOPICS or kind == "self"
-        row = {
-            "slug": slug,
-            "title": title[0].upper() + title[1:],
-            "kind": "topic" if slug in TOPICS else kind,
-        }
-        return self.get(self._db.insert(cards, **row, sensitive=slug in SENSITIVE_TOPICS, protected=starting))
+        title = " ".join(name.split())[:60] or NOTES
+        row = {"slug": slug_of(name), "title": title[0].upper() + title[1:], "kind": kind}
+        return self.get(self._db.insert(cards, **row, protected=kind == "self"))
 
     def update(self, card_id: int, **values: object) -> None:
         self._db.change(cards.update().where(cards.c.id == card_id).values(values))

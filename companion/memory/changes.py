@@ -1,41 +1,59 @@
-"""The ways that memory can change, and the journal that records each."""
+"""The ways that memory can change."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
-import sqlalchemy as sa
+from companion.memory.cards import NOTES, CardKind
+from companion.memory.facts import Relation, Source
 
-from companion.core.db import Instant, metadata
-from companion.memory.cards import CardKind
-from companion.memory.facts import Source
 
-journal = sa.Table(
-    "changes",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("time", Instant, nullable=False),
-    sa.Column("actor", sa.Text, nullable=False),  # `user`, or an agent.
-    sa.Column("reason", sa.Text, nullable=False),
-    sa.Column("action", sa.Text, nullable=False),
-    sa.Column("state", sa.Text, nullable=False),  # proposed, applied or rejected
-    sa.Column("card_id", sa.ForeignKey("cards.id"), index=True),
-    sa.Column("fact_id", sa.ForeignKey("facts.id"), index=True),
-    sa.Column("before", sa.Text),
-    sa.Column("after", sa.Text),
-    sqlite_autoincrement=True,
-)
+@dataclass(frozen=True)
+class Edge:
+    relation: Relation
+    card: str
+    card_kind: CardKind
 
 
 @dataclass(frozen=True)
 class AddFact:
-    """If the fact is known already, it gains a source instead."""
+    """If the fact is known already, it gains the sources instead."""
 
     text: str
-    card: str
+    card: str = NOTES
     card_kind: CardKind = "topic"
-    source: Source | None = None
+    sources: Sequence[Source] = ()
     importance: int = 3
+    stated_at: datetime | None = None  # Default: now.
     valid_from: datetime | None = None
+    valid_to: datetime | None = None
+    alias: str | None = None
+    edge: Edge | None = None
+    pinned: bool = False
+    is_proposal: bool = False  # Out of recall until the user accepts it.
+    # How it stands to known facts, by their ids. -1 is the first change applied along with it, and so on.
+    repeats: Sequence[int] = ()  # They say the same, and become one.
+    conflicts: Sequence[int] = ()  # Not true at the same time as this. The dates decide which ends.
+    corrects: Sequence[int] = ()  # They were never right.
+    remains: Mapping[int, str] = field(default_factory=dict)  # The part of a replaced fact that still holds.
+
+
+@dataclass(frozen=True)
+class Retire:
+    fact_id: int
+
+
+@dataclass(frozen=True)
+class Pin:
+    fact_id: int
+    pinned: bool
+
+
+@dataclass(frozen=True)
+class Redate:
+    fact_id: int
+    valid_from: datetime | None
+    valid_to: datetime | None
 
 
 @dataclass(frozen=True)
@@ -43,6 +61,13 @@ class Summarise:
     card_id: int
     summary: str
     revision: int  # Of the facts that it was written from.
+    is_proposal: bool = False
 
 
-Change = AddFact | Summarise
+@dataclass(frozen=True)
+class MarkSensitive:
+    card_id: int
+    sensitive: bool
+
+
+Change = AddFact | Retire | Pin | Redate | Summarise | MarkSensitive

@@ -1,15 +1,21 @@
 """Checks a model's claims against the words that they are said to come from."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import regex
 
+from companion.core.messages import Message
 from companion.memory.words import terms, words
 
 _SENTENCE_END = regex.compile(r"[.!?؟…]+(?=\s|$)|[。！？\n]|$")
 # A capital that does not start a sentence, or a number.
 _PARTICULAR = regex.compile(r"(?<=[\p{L}\p{N},] )\p{Lu}\p{L}+|\p{N}+")
+_NEGATION = regex.compile(
+    r"(?i)n['’]t\b|\b(?:no|not|never|dont|doesnt|cant|cannot"
+    r"|stopped|quit|gave up|used to|former\w*|dislikes?|hates?)\b"
+)
 _STEM = 4
 _FRAMING = frozenset(words("user users named called name"))
 
@@ -38,6 +44,15 @@ def find_quote(claimed: str, text: str) -> Quote | None:
         text[start : max(end.end(), found.end())].strip(),
         is_question=whole and found.end() <= end.end() and bool(set(end[0]) & set("?؟？")),
     )
+
+
+def quoted(claimed: str, messages: Iterable[Message]) -> tuple[Message, Quote] | None:
+    """The first of the messages that holds a quote."""
+    return next(((m, quote) for m in messages if (quote := find_quote(claimed, m.text))), None)
+
+
+def is_negative(text: str) -> bool:
+    return bool(_NEGATION.search(text))
 
 
 def invented(claim: str, evidence: str) -> list[str]:

@@ -1,17 +1,25 @@
-"""A fact is never edited: a new version replaces the old, and both stay."""
+"""A fact's text is never edited: a new version replaces the old, and both stay."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.sqlite import insert
 
-from companion.core.db import Database, Instant, metadata
-from companion.memory.cards import cards
+from companion.core.db import Database, Instant, listed, metadata
+from companion.core.errors import Problem
+from companion.core.messages import messages
+from companion.core.secrets import redact
 from companion.memory.words import words
 
 MAX_FACT_CHARS = 1000
+
+Relation = Literal[
+    "family_of", "partner_of", "friend_of", "manages", "works_at", "works_on", "studies_at", "member_of",
+    "owns", "lives_in", "located_in",
+]  # fmt: skip
 
 facts = sa.Table(
     "facts",
@@ -20,16 +28,21 @@ facts = sa.Table(
     sa.Column("card_id", sa.ForeignKey("cards.id"), nullable=False, index=True),
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("wording", sa.Text, nullable=False, index=True),  # The text without case or punctuation.
+    # Another name for its card, such as `sister`.
+    sa.Column("alias", sa.Text, index=True),
     sa.Column("relation", sa.Text),
     sa.Column("object_card_id", sa.ForeignKey("cards.id"), index=True),
     sa.Column("scope", sa.Text, nullable=False),  # About the `user`, or the companion's own `self`.
     sa.Column("importance", sa.Integer, nullable=False),  # 1 to 5
-    # When it was true, as far as is known, and when it was believed.
+    sa.Column("pinned", sa.Boolean, nullable=False, default=False, index=True),
+    sa.Column("stated_at", Instant, nullable=False),
+    # When it was true, as far as is known, and when it was believed. A proposal is not recorded yet.
     sa.Column("valid_from", Instant),
     sa.Column("valid_to", Instant),
-    sa.Column("recorded_at", Instant, nullable=False),
+    sa.Column("recorded_at", Instant),
     sa.Column("retired_at", Instant),
-    sa.Column("replaces_id", sa.ForeignKey("facts.id")),
+    sa.Column("successor_id", sa.Integer, index=True),
+    sa.Column("revision", sa.Integer, nullable=False, default=0),  # Its last entry in the journal.
     sqlite_autoincrement=True,
 )
 
@@ -41,8 +54,9 @@ sources = sa.Table(
     sa.Column("quote", sa.Text, nullable=False),
 )
 
-_CURRENT = facts.c.retired_at.is_(None)
-_BY_IDS = facts.select().where(facts.c.id.in_(sa.bindparam("ids", expanding=True)))
+BELIEVED = sa.and_(facts.c.recorded_at.is_not(None), facts.c.retired_at.is_(None))
+CURRENT = sa.and_(BELIEVED, facts.c.valid_to.is_(None))
+_PINNED = facts.select().where(facts.c.pinned == sa.true(), CURRENT).order_by(facts.c.id)
 
 
 @dataclass(frozen=True)
@@ -51,26 +65,35 @@ class Fact:
     card_id: int
     text: str
     wording: str
-    relation: str | None
+    alias: str | None
+    relation: Relation | None
     object_card_id: int | None
     scope: str
     importance: int
+    pinned: bool
+    stated_at: datetime
     valid_from: datetime | None
     valid_to: datetime | None
-    recorded_at: datetime
+    recorded_at: datetime | None
     retired_at: datetime | None
-    replaces_id: int | None
+    successor_id: int | None
+    revision: int
 
     @property
     def since(self) -> datetime:
-        return self.valid_from or self.recorded_at
+        """The earliest time at which it is known to have been true."""
+        return self.valid_from or self.stated_at
 
-    def holds_at(self, moment: datetime | None) -> bool:
-        """Without a moment: whether it is believed now."""
-        if moment is None:
-            return self.retired_at is None
-        until = self.valid_to or self.retired_at
-        return self.since <= moment and (until is None or moment < until)
+    @property
+    def is_believed(self) -> bool:
+        return self.recorded_at is not None and self.retired_at is None
+
+    @property
+    def is_current(self) -> bool:
+        return self.is_believed and self.valid_to is None
+
+    def holds_at(self, moment: datetime) -> bool:
+        return self.is_believed and self.since <= moment and (self.valid_to is None or moment < self.valid_to)
 
 
 @dataclass(frozen=True)
@@ -79,43 +102,86 @@ class Source:
     quote: str
 
 
+@dataclass(frozen=True)
+class DatedQuote:
+    message_id: int
+    quote: str
+    time: datetime
+
+
 def wording_of(text: str) -> str:
     return " ".join(words(text)) or text
 
 
+def dated(since: datetime, until: datetime | None, zone: ZoneInfo) -> str:
+    return " to ".join(moment.astimezone(zone).date().isoformat() for moment in (since, until) if moment)
+
+
+def check_text(text: str) -> None:
+    """Raise unless this may be kept as a fact."""
+    if not text.strip():
+        raise Problem("There is nothing to remember. Give the fact as text.")
+    if len(text) > MAX_FACT_CHARS:
+        raise Problem(
+            f"A fact has at most {MAX_FACT_CHARS:,} characters, and this has {len(text):,}. Split it."
+        )
+    if redact(text) != text:
+        raise Problem(
+            "That looks like a password or a key, so it was not saved. Keep it in a password manager."
+        )
+
+
 class Facts:
+    """Reads. Every write goes through `Memory`."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def get(self, ids: Collection[int]) -> list[Fact]:
-        return [Fact(*row) for row in self._db.rows(_BY_IDS, ids=list(ids))]
+        return self._load(facts.c.id.in_(listed(ids))) if ids else []
 
-    def on_card(self, card_id: int) -> list[Fact]:
-        return self._current(facts.c.card_id == card_id)
+    def current(self) -> list[Fact]:
+        return self._load(CURRENT, facts.c.scope == "user")
+
+    def on_card(self, card_id: int, *, ended_too: bool = False) -> list[Fact]:
+        return self._load(BELIEVED if ended_too else CURRENT, facts.c.card_id == card_id)
 
     def about_self(self, *, after: int = 0) -> list[Fact]:
-        own_cards = sa.select(cards.c.id).where(cards.c.kind == "self")
-        return self._current(facts.c.card_id.in_(own_cards), facts.c.id > after)
+        return self._load(CURRENT, facts.c.scope == "self", facts.c.id > after)
+
+    def pinned(self) -> list[Fact]:
+        return [Fact(*row) for row in self._db.rows(_PINNED)]
 
     def worded(self, text: str) -> list[Fact]:
-        return self._current(facts.c.wording == wording_of(text))
+        """Ended and proposed ones too."""
+        return self._load(facts.c.wording == wording_of(text))
+
+    def linked(self, relation: str, card_ids: Collection[int]) -> list[Fact]:
+        touches = facts.c.card_id.in_(card_ids) | facts.c.object_card_id.in_(card_ids)
+        return self._load(BELIEVED, facts.c.relation == relation, touches)
+
+    def replaced_by(self, fact_ids: Collection[int]) -> list[Fact]:
+        return self._load(facts.c.successor_id.in_(listed(fact_ids)))
 
     def counts(self) -> dict[int, int]:
         """By card."""
-        query = sa.select(facts.c.card_id, sa.func.count()).where(_CURRENT).group_by(facts.c.card_id)
+        query = sa.select(facts.c.card_id, sa.func.count()).where(CURRENT).group_by(facts.c.card_id)
         return {row[0]: row[1] for row in self._db.rows(query)}
 
     def sources(self, fact_id: int) -> list[Source]:
         query = sa.select(sources.c.message_id, sources.c.quote).where(sources.c.fact_id == fact_id)
         return [Source(*row) for row in self._db.rows(query)]
 
-    def add(self, text: str, **values: object) -> int:
-        return self._db.insert(facts, text=text, wording=wording_of(text), **values)
+    def quotes(self, fact_id: int) -> list[DatedQuote]:
+        """Oldest first."""
+        query = sa.select(sources.c.message_id, sources.c.quote, messages.c.time).join(messages)
+        query = query.where(sources.c.fact_id == fact_id).order_by(messages.c.time)
+        return [DatedQuote(*row) for row in self._db.rows(query)]
 
-    def add_source(self, fact_id: int, source: Source) -> bool:
-        return self._db.change(insert(sources).on_conflict_do_nothing(), fact_id=fact_id, **vars(source)) > 0
+    def was_erased(self, fact_id: int) -> bool:
+        """Ids are never used again, so a gap in them is a fact that was forgotten."""
+        issued = self._db.value(sa.text("SELECT seq FROM sqlite_sequence WHERE name = 'facts'")) or 0
+        return fact_id <= issued and not self.get([fact_id])
 
-    def _current(self, *where: sa.ColumnElement[bool]) -> list[Fact]:
-        return [
-            Fact(*row) for row in self._db.rows(facts.select().where(_CURRENT, *where).order_by(facts.c.id))
-        ]
+    def _load(self, *where: sa.ColumnElement[bool]) -> list[Fact]:
+        return [Fact(*row) for row in self._db.rows(facts.select().where(*where).order_by(facts.c.id))]

@@ -1,57 +1,97 @@
-"""Each card as a Markdown file that people can read."""
+"""A card as Markdown, and back. What is read back may have been through any editor."""
 
-import hashlib
-import logging
+import re
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
-from companion.core.db import Database
-from companion.core.files import write_text
+from companion.core.errors import Problem
 from companion.memory.cards import Card
-from companion.memory.facts import Fact
-from companion.memory.memory import Memory
+from companion.memory.facts import Fact, dated
 
-log = logging.getLogger(__name__)
+_ENDED = "## No longer true"
+_STAMP = re.compile(r"<!--\s*card (\S+), revision (\d{1,15})\s*-->")
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_BULLET = re.compile(r"(?:[-*+•–]|\d{1,3}[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?|[-•](?=[^\W\d])")
+_NOT_TEXT = re.compile(r"(?:[-=*_]\s*){3,}$|#{1,6}(?:\s|$)")
+_MARK = re.compile(
+    r"\s*\((?:(?P<dates>[^()]{6,40}?)[,;]\s*)?f(?P<id>\d{1,15})(?P<pin>[,;]\s*pinned)?\)", re.IGNORECASE
+)
 
-_SEAL = "\n<!-- Written by companion: {} -->\n"
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    text: str
+    fact_id: int | None = None
+    dates: str = ""
+    pinned: bool = False
+
+    def period(self, zone: ZoneInfo) -> tuple[datetime, datetime | None]:
+        try:
+            days = [date.fromisoformat(day) for day in self.dates.lower().split(" to ", 1)]
+        except ValueError:
+            raise Problem("Write its date as 2026-04-01, or as 2026-04-01 to 2026-06-30.") from None
+        since, *until = (datetime.combine(day, time(), zone) for day in days)
+        if until and until[0] < since:
+            raise Problem("It ends before it begins.")
+        return since, next(iter(until), None)
+
+
+@dataclass
+class Page:
+    title: str = ""
+    slug: str | None = None  # These two are from the stamp: which card it was written from, and when.
+    revision: int | None = None
+    summary: str = ""
+    lines: list[Line] = field(default_factory=list)
+
+
+def line_of(fact: Fact, zone: ZoneInfo) -> str:
+    return f"- {fact.text} ({dated(fact.since, fact.valid_to, zone)}, f{fact.id}{', pinned' * fact.pinned})"
 
 
 def render(card: Card, facts: Sequence[Fact], zone: ZoneInfo) -> str:
-    lines = "\n".join(f"- {fact.text} ({fact.since.astimezone(zone):%Y-%m-%d}, f{fact.id})" for fact in facts)
-    return "\n\n".join(filter(None, [f"# {card.title}", card.summary, lines])) + "\n"
+    current, ended = (
+        "\n".join(line_of(f, zone) for f in facts if f.is_current == now) for now in (True, False)
+    )
+    parts = [f"# {card.title}", card.summary and f"> {card.summary}", ended and f"{_ENDED}\n\n{ended}"]
+    return "\n\n".join(filter(None, [*parts[:2], current, parts[2]])) + "\n"
 
 
-class CardFiles:
-    def __init__(self, db: Database, memory: Memory, folder: Path, zone: ZoneInfo) -> None:
-        self._db = db
-        self._memory = memory
-        self._folder = folder
-        self._zone = zone
-
-    def refresh(self) -> None:
-        with self._db.write():  # Also keeps two processes from writing the same file.
-            changed = self._memory.cards.changed_since(self._db.position("card_files"))
-            for card in changed:
-                file = self._folder / f"{card.slug}.md"
-                _set_aside_if_edited(file)
-                write_text(file, _sealed(render(card, self._memory.facts.on_card(card.id), self._zone)))
-            if changed:
-                self._db.advance("card_files", max(card.revision for card in changed))
+def stamped(card: Card, text: str) -> str:
+    return f"<!-- card {card.slug}, revision {card.revision} -->\n{text}"
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:8]
+def parse(text: str) -> Page:
+    """Every line is a fact, but for headings and the quoted summary. An indented one continues a fact."""
+    page = Page()
+    if stamp := _STAMP.search(text):
+        page.slug, page.revision = stamp[1], int(stamp[2])
+    items: list[tuple[int, str]] = []
+    follows_item = False
+    for number, raw in enumerate(_STAMP.sub("", text).split("\n"), 1):
+        line = raw.strip()
+        bullet = _BULLET.match(line)
+        if not line or _NOT_TEXT.match(line) or _COMMENT.fullmatch(line):
+            page.title = page.title or (line[1:].strip() if line.startswith("# ") else "")
+            follows_item = False
+        elif line.startswith(">"):
+            page.summary = " ".join([*page.summary.split(), *line[1:].split()])
+        elif follows_item and raw[0].isspace() and not bullet:
+            items[-1] = items[-1][0], f"{items[-1][1]} {line}"
+        else:
+            items.append((number, line[bullet.end() if bullet else 0 :]))
+            follows_item = True
+    page.lines = [found for item in items if (found := _line(*item)).text]
+    return page
 
 
-def _sealed(text: str) -> str:
-    return text + _SEAL.format(_digest(text.encode()))
-
-
-def _set_aside_if_edited(file: Path) -> None:
-    if file.exists():
-        content = file.read_bytes()
-        text = content.decode(errors="replace").replace("\r\n", "\n")
-        if text != _sealed(text.rpartition(_SEAL.partition("{")[0])[0]):
-            copy = file.replace(file.with_suffix(f".edited-{_digest(content)}.md"))
-            log.warning("%s was edited by hand. That version is now %s", file.name, copy.name)
+def _line(number: int, item: str) -> Line:
+    item = " ".join(item.split())
+    if not (marks := list(_MARK.finditer(item))):
+        return Line(number, item)
+    mark = marks[-1]
+    text = (item[: mark.start()] + item[mark.end() :]).strip()
+    return Line(number, text, int(mark["id"]), mark["dates"] or "", bool(mark["pin"]))

@@ -1,106 +1,137 @@
 """`Memory`: recall, and the only way to change what is remembered."""
 
-from collections.abc import Collection, Sequence
+import uuid
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from zoneinfo import ZoneInfo
 
 from companion.core.clock import Clock
 from companion.core.db import Database
-from companion.core.errors import Problem
-from companion.core.secrets import redact
 from companion.jobs.ledger import Ledger
-from companion.memory.cards import NOTES, SELF_CARDS, Cards, slug_of
-from companion.memory.changes import AddFact, Change, Summarise, journal
-from companion.memory.facts import MAX_FACT_CHARS, Facts
-from companion.memory.search import Hit, HitKind, Search
+from companion.memory.adding import Adder
+from companion.memory.cards import NOTES, Cards
+from companion.memory.changes import AddFact, Change, MarkSensitive, Pin, Redate, Retire, Summarise
+from companion.memory.dates import anchored
+from companion.memory.documents import Documents
+from companion.memory.facts import Facts, check_text
+from companion.memory.graph import Graph
+from companion.memory.journal import Action, Author, Entry, Journal
+from companion.memory.search.hit import Hit
+from companion.memory.search.search import Scope, Search
+from companion.memory.search.shelves import Shelf
 
-_SELF_SLUGS = frozenset(map(slug_of, SELF_CARDS.values()))
+STATED_IMPORTANCE = 4  # Of what the user saves on purpose.
 
 
 class Memory:
-    def __init__(self, db: Database, ledger: Ledger, search: Search, clock: Clock) -> None:
+    def __init__(self, db: Database, ledger: Ledger, search: Search, clock: Clock, zone: ZoneInfo) -> None:
         self._db = db
         self._ledger = ledger
         self._search = search
         self._clock = clock
+        self.zone = zone
         self.cards = Cards(db)
         self.facts = Facts(db)
+        self.graph = Graph(db)
+        self.documents = Documents(db)
+        self.journal = Journal(db, ledger, clock)
+        self._adder = Adder(db, self.journal, clock)
 
     def recall(
         self,
         query: str,
         *,
         limit: int = 10,
-        kind: HitKind | None = None,
+        kind: Shelf | None = None,
         as_of: datetime | None = None,
         skip_messages: Collection[int] = (),
     ) -> list[Hit]:
         """Best first. No language model is involved."""
-        return self._search.find(query, limit, kind, as_of, skip_messages)
+        return self._search.find(query, Scope(limit, kind, as_of, skip_messages))
 
     def remember(self, text: str, card: str = NOTES) -> int:
-        """Save the user's own statement as it stands."""
-        if not text.strip():
-            raise Problem("There is nothing to remember. Give the fact as text.")
-        if len(text) > MAX_FACT_CHARS:
-            raise Problem(
-                f"A fact has at most {MAX_FACT_CHARS:,} characters, and this has {len(text):,}. Split it."
-            )
-        if redact(text) != text:
-            raise Problem(
-                "That looks like a password or a key, so it was not saved. Keep it in a password manager."
-            )
-        return self.apply([AddFact(text, card, importance=4)], actor="user", reason="asked to remember it")[0]
+        """Save the user's own statement as it stands, but for a "yesterday", which becomes its date."""
+        check_text(text)
+        change = AddFact(
+            anchored(text, self._clock().astimezone(self.zone).date()), card, importance=STATED_IMPORTANCE
+        )
+        return self.apply([change], actor="user", reason="asked to remember it")[0]
 
     def apply(self, changes: Sequence[Change], *, actor: str, reason: str) -> list[int]:
         """All or none. Returns the id of each change's fact, or card."""
-        record = partial(self._record, actor=actor, reason=reason)
         with self._db.write():
-            return [
-                self._add(c, record) if isinstance(c, AddFact) else self._summarise(c, record)
-                for c in changes
-            ]
+            ids: list[int] = []
+            for change in changes:
+                ids.append(self._apply(_resolved(change, ids), Author(actor, reason)))
+            if any(isinstance(change, AddFact) for change in changes):
+                self.index_new()
+            return ids
 
-    def reindex(self, name: str) -> None:
+    def undo(self, change_id: int) -> list[Entry]:
+        with self._db.write():
+            return self.journal.undo(change_id)
+
+    def decide(self, change_id: int, *, accept: bool) -> list[Entry]:
+        with self._db.write():
+            return self.journal.accept(change_id) if accept else self.journal.reject(change_id)
+
+    def index_new(self) -> None:
         """Make what is new findable: by keyword now, by meaning once its job has run."""
         self._search.add_words()
-        self._ledger.add("index", name)
+        self._ledger.add("index", uuid.uuid4().hex)
 
-    def _add(self, change: AddFact, record: partial[int]) -> int:
-        text = " ".join(change.text.split())
-        scope = "self" if change.card_kind == "self" else "user"
-        if known := next((fact for fact in self.facts.worded(text) if fact.scope == scope), None):
-            if change.source and self.facts.add_source(known.id, change.source):
-                record("confirm", known.card_id, fact_id=known.id)
-            return known.id
-        # A fact about the user never lands on one of the companion's own cards.
-        name = "relationships" if scope == "user" and slug_of(change.card) in _SELF_SLUGS else change.card
-        card = self.cards.find_or_add(name, change.card_kind)
-        fact_id = self.facts.add(
-            text,
-            card_id=card.id,
-            scope=scope,
-            importance=change.importance,
-            valid_from=change.valid_from,
-            recorded_at=self._clock(),
-        )
-        if change.source:
-            self.facts.add_source(fact_id, change.source)
-        self.cards.update(card.id, facts_revision=record("add", card.id, fact_id=fact_id, after=text))
-        self.reindex(f"f{fact_id}")
+    def reindex(self, *, vectors: bool = True) -> None:
+        with self._db.write():
+            for index in self._search.indexes.values():
+                index.clear_words()
+                if vectors:
+                    index.clear_vectors()
+            self.index_new()
+
+    def _apply(self, change: Change, by: Author) -> int:
+        if isinstance(change, AddFact | Summarise) and change.is_proposal:
+            by.state = "proposed"
+        match change:
+            case AddFact():
+                return self._adder.add(change, by)
+            case Retire(fact_id):
+                return self._set(by, "retire", fact_id, retired_at=self._clock())
+            case Pin(fact_id, pinned):
+                return self._set(by, "pin" if pinned else "unpin", fact_id, pinned=pinned)
+            case Redate(fact_id, valid_from, valid_to):
+                return self._set(by, "redate", fact_id, valid_from=valid_from, valid_to=valid_to)
+            case MarkSensitive(card_id, sensitive):
+                self.journal.record(by, "mark", card_id, sensitive=sensitive)
+            case Summarise(card_id):
+                self._summarise(change, by)
+        return card_id
+
+    def _set(self, by: Author, action: Action, fact_id: int, **values: object) -> int:
+        [fact] = self.facts.get([fact_id])
+        self.journal.record(by, action, fact.card_id, fact_id, **values)
         return fact_id
 
-    def _summarise(self, change: Summarise, record: partial[int]) -> int:
-        card = self.cards.get(change.card_id)
-        if change.summary != card.summary:
-            record("summarise", card.id, before=card.summary, after=change.summary)
-        self.cards.update(card.id, summary=change.summary, summary_revision=change.revision)
-        return card.id
+    def _summarise(self, change: Summarise, by: Author) -> None:
+        for older in self.journal.proposals():
+            if older.action == "summarise" and older.card_id == change.card_id:
+                self.journal.reject(older.change_id)
+        if change.summary != self.cards.get(change.card_id).summary:
+            self.journal.record(by, "summarise", change.card_id, summary=change.summary)
+        self.cards.update(change.card_id, summary_revision=change.revision)
 
-    def _record(self, action: str, card_id: int, **entry: object) -> int:
-        revision = self._db.insert(
-            journal, time=self._clock(), action=action, state="applied", card_id=card_id, **entry
-        )
-        self.cards.update(card_id, revision=revision)
-        self._ledger.add("cards", revision)
-        return revision
+
+def _resolved(change: Change, earlier: Sequence[int]) -> Change:
+    if not isinstance(change, AddFact):
+        return change
+
+    def ids(numbers: Iterable[int]) -> list[int]:
+        return [number if number > 0 else earlier[-number - 1] for number in numbers]
+
+    return replace(
+        change,
+        repeats=ids(change.repeats),
+        conflicts=ids(change.conflicts),
+        corrects=ids(change.corrects),
+        remains=dict(zip(ids(change.remains), change.remains.values(), strict=True)),
+    )

@@ -59,10 +59,12 @@ class Dream:
         return commit
 
     async def _summarise(self, job: Job) -> Commit | None:
-        card = await asyncio.to_thread(self._memory.cards.get, job.payload["card"])
-        if card.summary_revision == card.facts_revision:
+        due = await asyncio.to_thread(self._memory.cards.with_old_summary)
+        if not (card := next((card for card in due if card.id == job.payload["card"]), None)):
             return None
         facts = await asyncio.to_thread(self._memory.facts.on_card, card.id)
+        if not facts:
+            return partial(self._apply, Summarise(card.id, "", card.facts_revision))
         # Newest first, so that a very full card loses its oldest facts from view.
         lines = (f"- {fact.text} ({fact.since.astimezone(self._zone):%d %B %Y})" for fact in reversed(facts))
         listing = clip("\n".join(lines), FACTS_CHARS)
@@ -74,5 +76,13 @@ class Dream:
                 self._traces.note, None, DREAM.name, "rejected", why="not borne out by the card"
             )
             summary = card.summary
-        change = Summarise(card.id, clip(summary, SUMMARY_CHARS), card.facts_revision)
-        return partial(self._memory.apply, [change], actor=DREAM.name, reason="its facts changed")
+        change = Summarise(
+            card.id, clip(summary, SUMMARY_CHARS), card.facts_revision, is_proposal=card.sensitive
+        )
+        return partial(self._apply, change)
+
+    def _apply(self, change: Summarise) -> None:
+        # A summary of facts that have changed meanwhile could bring back one that was forgotten.
+        cards = self._memory.cards.with_old_summary()
+        if (change.card_id, change.revision) in {(card.id, card.facts_revision) for card in cards}:
+            self._memory.apply([change], actor=DREAM.name, reason="its facts changed")

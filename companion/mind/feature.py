@@ -6,19 +6,16 @@ from functools import partial
 from companion.agent.chain import Link
 from companion.agent.feature import Command, Feature, Layer
 from companion.agent.loop import Loop
-from companion.agent.traces import Traces
-from companion.core.config import ModelSpec
 from companion.memory.memory import Memory
 from companion.mind.dream import Dream
 from companion.mind.introspection import reflect
-from companion.mind.learning import learn
+from companion.mind.learning import Learner
 from companion.mind.persona import Persona
+from companion.mind.studying import Studies
 
 
-def learning_feature(loop: Loop, memory: Memory, traces: Traces, model: ModelSpec) -> Feature:
-    # Small local models miss facts when shown several messages, and their calls cost nothing.
-    batch_size = 8 if model.engine == "hosted" else 1
-    return Feature(links=[Link("memory", partial(learn, loop, memory, traces), batch_size)])
+def learning_feature(learner: Learner, studies: Studies) -> Feature:
+    return Feature(links=[Link("memory", learner.learn, learner.batch_size)], jobs=[studies.kind()])
 
 
 def character_feature(loop: Loop, memory: Memory, dream: Dream, persona: Persona, dream_at: time) -> Feature:
@@ -27,4 +24,5 @@ def character_feature(loop: Loop, memory: Memory, dream: Dream, persona: Persona
         layers=[Layer("persona", lambda _moment: persona.text(), steady=True)],
         commands=[Command("persona", lambda _argument: persona.text())],
         jobs=[*dream.kinds(dream_at), *persona.kinds()],
+        on_forget=[persona.forget],
     )

@@ -11,7 +11,7 @@ from companion.jobs.kind import Commit
 from companion.llm.identifiers import clip
 from companion.memory.cards import SELF_CARDS
 from companion.memory.changes import AddFact
-from companion.memory.evidence import find_quote, invented
+from companion.memory.evidence import invented, quoted
 from companion.memory.facts import MAX_FACT_CHARS, Source
 from companion.memory.memory import Memory
 
@@ -39,11 +39,10 @@ async def reflect(loop: Loop, memory: Memory, batch: Batch) -> Commit | None:
     note = clip(reflection.note, MAX_FACT_CHARS)
     if reflection.reaction.lower() == NOTHING or not note or invented(note, conversation):
         return None
-    for message in exchange:
-        if message.origin == Origin.USER and (quote := find_quote(reflection.reaction, message.text)):
-            source = Source(message.id, quote.text)
-            change = AddFact(note, SELF_CARDS[reflection.card], "self", source, valid_from=message.time)
-            return partial(
-                memory.apply, [change], actor=INTROSPECTION.name, reason="the user reacted to a reply"
-            )
-    return None
+    if not (found := quoted(reflection.reaction, (m for m in exchange if m.origin == Origin.USER))):
+        return None
+    message, quote = found
+    change = AddFact(
+        note, SELF_CARDS[reflection.card], "self", [Source(message.id, quote.text)], stated_at=message.time
+    )
+    return partial(memory.apply, [change], actor=INTROSPECTION.name, reason="the user reacted to a reply")

@@ -1,100 +1,122 @@
-"""The memory agent: turns what the user said into facts. Code checks each before it is kept."""
+"""The memory agent: claims facts, has code check and a classifier gate them, then fits them in."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import regex
+from pydantic import create_model
 
 from companion.agent.agent import Agent, Output, steer
 from companion.agent.chain import Batch
 from companion.agent.loop import Loop
 from companion.agent.traces import Traces
-from companion.core.messages import Message, Origin
-from companion.core.secrets import redact
+from companion.core.config import Models
 from companion.jobs.kind import Commit
 from companion.llm.identifiers import clip, pieces
-from companion.llm.scrub import REDACTION
 from companion.memory.cards import TOPICS
-from companion.memory.changes import AddFact
-from companion.memory.evidence import find_quote, invented, overlap
-from companion.memory.facts import MAX_FACT_CHARS, Source
 from companion.memory.memory import Memory
+from companion.memory.search.search import Search
+from companion.mind.claims import BriefClaim, Claim, Supported, Unsupported, check, exchanges
+from companion.mind.judging import Judge
+from companion.mind.reconciling import BriefComparison, Comparison, Reconciler
 
 PIECE_CHARS = 6000
-QUESTION_CHARS = 200
-MIN_OVERLAP = 0.5
+SMALL_PIECE_CHARS = 800
+SHOWN_CHARS = 500  # Of a message, to the classifier.
+SMALL_CLAIMS = 6
 
+Verdict = Literal["keep", "fiction", "low value", "passing", "not stated", "inferred"]
 
-class Claim(Output):
-    quote: str = steer(maxLength=300)
-    fact: str = steer(maxLength=300)
-    card: str = steer(maxLength=40)
+_CLAUSE_END = regex.compile(r"[.!?;,\n]\s|\band\b")
 
 
 class Claims(Output):
-    facts: list[Claim] = steer(maxItems=12)
+    facts: list[Claim]
 
 
 MEMORY = Agent("memory", "memory", Claims)
 
 
-class Unsupported(Exception):
-    """Why a claim is not kept."""
+class Learner:
+    def __init__(self, loop: Loop, memory: Memory, search: Search, traces: Traces, models: Models) -> None:
+        self._loop = loop
+        self._memory = memory
+        self._traces = traces
+        self._is_small = models.of("memory").engine == "embedded"
+        # Local models miss facts when shown several messages, and their calls cost nothing.
+        self.batch_size = 8 if models.of("memory").engine == "hosted" else 1
+        self._gate = Judge(
+            loop, "classifier", "classifier", Verdict, models.of("classifier").engine == "embedded"
+        )
+        comparison = BriefComparison if self._is_small else Comparison
+        self._reconciler = Reconciler(
+            memory, search, Judge(loop, "reconcile", "memory", comparison, self._is_small)
+        )
+        # While the classifier is down the job keeps coming back; its claims need not be bought each time.
+        self._waiting: tuple[str, list[Claim]] = ("", [])
+
+    async def learn(self, batch: Batch) -> Commit:
+        supported, dropped = await asyncio.to_thread(self._sift, await self._claims(batch), batch)
+        kept = []
+        for claim, verdict in zip(
+            supported, await self._gate.ask([*map(_shown, supported)], batch.turn_id), strict=True
+        ):
+            if verdict == "keep":
+                kept.append(claim)
+            elif verdict == "inferred":
+                kept.append(replace(claim, change=replace(claim.change, is_proposal=True)))
+            else:
+                dropped.append(f"{claim.change.text} ({verdict})")
+        changes = await self._reconciler.reconcile(kept, batch.turn_id)
+
+        def commit() -> None:
+            self._waiting = ("", [])
+            self._memory.apply(changes, actor=MEMORY.name, reason="learned from a message")
+            if changes or dropped:
+                self._traces.note(
+                    batch.turn_id, MEMORY.name, "facts", kept=[c.text for c in changes], dropped=dropped
+                )
+
+        return commit
+
+    async def _claims(self, batch: Batch) -> list[Claim]:
+        lines = (
+            f"(Asked: {asked})\nUser: {m.text}" if asked else f"User: {m.text}"
+            for asked, m in exchanges(batch)
+        )
+        if (transcript := "\n".join(lines)) != self._waiting[0]:
+            claims: list[Claim] = []
+            for piece in pieces(transcript, SMALL_PIECE_CHARS if self._is_small else PIECE_CHARS):
+                agent = _brief_agent(piece) if self._is_small else MEMORY
+                found: Any = await self._loop.ask(
+                    agent, batch.turn_id, conversation=piece, cards=", ".join(TOPICS)
+                )
+                claims += (Claim(**claim.model_dump()) for claim in found.facts)
+            self._waiting = (transcript, claims)
+        return self._waiting[1]
+
+    def _sift(self, claims: list[Claim], batch: Batch) -> tuple[list[Supported], list[str]]:
+        supported, dropped = {}, []
+        for claim in claims:
+            try:
+                checked = check(claim, batch, self._memory)
+                supported[checked.message.id, checked.change.text] = checked
+            except Unsupported as why:
+                dropped.append(f"{claim.fact} ({why})")
+        return sorted(supported.values(), key=lambda claim: claim.message.id), dropped
 
 
-async def learn(loop: Loop, memory: Memory, traces: Traces, batch: Batch) -> Commit:
-    claims: list[Claim] = []
-    for piece in pieces("\n".join(_transcript(batch)), PIECE_CHARS):
-        claims += (await loop.ask(MEMORY, batch.turn_id, conversation=piece, cards=", ".join(TOPICS))).facts
-    changes, dropped = await asyncio.to_thread(_sift, claims, batch)
-
-    def commit() -> None:
-        memory.apply(changes, actor=MEMORY.name, reason="the user said so")
-        if claims:
-            traces.note(batch.turn_id, MEMORY.name, "facts", kept=[c.text for c in changes], dropped=dropped)
-
-    return commit
+def _brief_agent(text: str) -> Agent[Any]:
+    """A small model invents facts until its list is full, so the list has one place for each clause."""
+    places = steer(maxItems=min(SMALL_CLAIMS, len(_CLAUSE_END.split(text))))
+    output = create_model("Claims", __base__=Output, facts=(list[BriefClaim], places))
+    return Agent(MEMORY.name, MEMORY.role, output, prompt="memory_brief")
 
 
-def _transcript(batch: Batch) -> Iterator[str]:
-    """The user's words, each after the question that it may be answering. Nothing else is evidence."""
-    for before, message in zip([batch.previous, *batch.messages], batch.messages, strict=False):
-        if message.origin == Origin.USER:
-            if question := _question_in(before):
-                yield f"(You had asked: {question})"
-            yield f"User: {message.text}"
-
-
-def _question_in(message: Message | None) -> str:
-    if message and message.origin == Origin.COMPANION and message.text.rstrip().endswith(("?", "؟", "？")):
-        return clip(message.text.replace("! ", ". ").rpartition(". ")[2].strip(), QUESTION_CHARS)
-    return ""
-
-
-def _sift(claims: Sequence[Claim], batch: Batch) -> tuple[list[AddFact], list[str]]:
-    changes, dropped = [], []
-    for claim in claims:
-        try:
-            changes.append(_check(claim, batch))
-        except Unsupported as why:
-            dropped.append(f"{claim.fact} ({why})")
-    return changes, dropped
-
-
-def _check(claim: Claim, batch: Batch) -> AddFact:
-    found = (
-        (message, quote) for message in batch.from_user if (quote := find_quote(claim.quote, message.text))
-    )
-    message, quote = next(found, (None, None))
-    if not (message and quote):
-        raise Unsupported("the user did not say the quote")
-    if quote.is_question:
-        raise Unsupported("the quote is a question")
-    if REDACTION.search(claim.fact) or redact(claim.fact) != claim.fact:
-        raise Unsupported("it holds a secret")
-    if len(claim.fact) > MAX_FACT_CHARS:
-        raise Unsupported("it is too long")
-    evidence = "\n".join(_transcript(batch))
-    if extra := invented(claim.fact, evidence):
-        raise Unsupported(f"the user did not mention {extra[0]}")
-    if not overlap(claim.fact, quote.text) or overlap(claim.fact, evidence) < MIN_OVERLAP:
-        raise Unsupported("it says more than the quote")
-    return AddFact(claim.fact, claim.card, source=Source(message.id, quote.text), valid_from=message.time)
+def _shown(claim: Supported) -> str:
+    """The start of a long message tells whether it is a story; the sentence is the evidence."""
+    said = clip(claim.message.text, SHOWN_CHARS)
+    said = said if claim.quote.sentence in said else f"{said} {clip(claim.quote.sentence, SHOWN_CHARS)}"
+    asked = f"Asked: {claim.asked}\n" if claim.asked else ""
+    return f"{asked}Message: {' '.join(said.split())}\nNote: {claim.change.text}"

@@ -1,12 +1,14 @@
 """`persona.md`, the character that the companion grows, and the agent that rewrites it."""
 
 import asyncio
+import re
 from pathlib import Path
 
 import sqlalchemy as sa
 from pydantic import Field
 
 from companion.agent.agent import Agent, Output
+from companion.agent.feature import Erasure
 from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
 from companion.core.clock import Clock
@@ -18,6 +20,7 @@ from companion.memory.facts import Facts
 
 REFLECTIONS_A_NIGHT = 20
 MAX_CHARS = 1500
+_SENTENCE = re.compile(r"[^.!?\n]*[.!?\n]+|.+")
 
 personas = sa.Table(
     "personas",
@@ -60,6 +63,23 @@ class Persona:
             Kind("persona_file", lambda job: asyncio.to_thread(self._publish, job)),
         ]
 
+    def forget(self, erasure: Erasure) -> None:
+        """Drop the sentences that the companion has written about it, from every version."""
+        versions = self._db.rows(personas.select().order_by(personas.c.id))
+        first = versions[0].text if versions else self.text()
+
+        def without(text: str) -> str:
+            return "".join(
+                s for s in _SENTENCE.findall(text) if s.strip() in first or not erasure.shows_in(s)
+            ).strip()
+
+        for version in versions:
+            self._db.change(
+                personas.update().where(personas.c.id == version.id).values(text=without(version.text))
+            )
+        if (kept := without(self.text())) != self.text():
+            write_text(self._file, kept + "\n")
+
     async def _rewrite(self, _job: Job) -> Commit | None:
         old = await asyncio.to_thread(self.text)
         new = await asyncio.to_thread(lambda: Facts(self._db).about_self(after=self._db.position("persona")))
@@ -69,6 +89,8 @@ class Persona:
         text = (await self._loop.ask(PERSONA, None, persona=old, reflections=reflections)).persona
 
         def commit() -> None:
+            if len(Facts(self._db).get([fact.id for fact in new])) < len(new):  # One was forgotten meanwhile.
+                return
             if old != self._db.value(_LATEST):
                 self._db.insert(personas, time=self._clock(), author="user", text=old)
             version = self._db.insert(personas, time=self._clock(), author=PERSONA.name, text=text)

@@ -1,12 +1,13 @@
 """The mood diary's entries."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
-from companion.core.db import Database, Instant, metadata
+from companion.core.db import Database, Instant, listed, metadata
 
 moods = sa.Table(
     "moods",
@@ -47,6 +48,9 @@ class Diary:
 
     def add(self, entry: Entry) -> None:
         self._db.insert(moods, **asdict(entry))
+
+    def erase(self, message_ids: Collection[int]) -> None:
+        self._db.change(moods.delete().where(moods.c.message_id.in_(listed(message_ids))))
 
     def entries(self, limit: int | None = None) -> list[Entry]:
         """The latest ones, oldest first."""

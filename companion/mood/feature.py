@@ -16,6 +16,7 @@ def mood_feature(loop: Loop, diary: Diary, resources: Resources, zone: ZoneInfo)
     return Feature(
         links=[Link("mood", partial(read_mood, loop, diary, resources), batch_size=1)],
         tools=[recent_moods.bind(diary, zone)],
+        on_forget=[lambda erasure: diary.erase(erasure.message_ids)],
     )
 
 

@@ -12,7 +12,7 @@ from companion.agent.loop import Loop
 from companion.core.files import Resources
 from companion.jobs.kind import Commit
 from companion.llm.identifiers import clip
-from companion.memory.evidence import find_quote
+from companion.memory.evidence import quoted
 from companion.mood.entries import Diary, Entry
 from companion.mood.vocabulary import Vocabulary, load_vocabulary
 
@@ -22,20 +22,20 @@ NOTE_CHARS = 300
 
 
 async def read_mood(loop: Loop, diary: Diary, resources: Resources, batch: Batch) -> Commit | None:
-    [message] = batch.from_user
     vocabulary = await asyncio.to_thread(load_vocabulary, resources)
     mood: Any = await loop.ask(
         Agent("mood", "mood", _answer_type(vocabulary)),
         batch.turn_id,
-        message=clip(message.text, MESSAGE_CHARS),
+        message="\n".join(clip(message.text, MESSAGE_CHARS) for message in batch.from_user),
         valences=", ".join(vocabulary.valences),
         labels=", ".join(vocabulary.all_labels),
         associations=", ".join(vocabulary.associations),
     )
     if mood.feeling.lower() == NOTHING or mood.valence is None or mood.confidence < MIN_CONFIDENCE:
         return None
-    if not (quote := find_quote(mood.feeling, message.text)):
+    if not (found := quoted(mood.feeling, batch.from_user)):
         return None
+    message, quote = found
     entry = Entry(
         message.time,
         vocabulary.valences.index(mood.valence) + 1,

@@ -2,17 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from telegram import Bot, LinkPreviewOptions
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
 from telegram.constants import ChatAction
 from telegram.error import BadRequest, RetryAfter, TelegramError
 
 from companion.channels.telegram.bot import explained, retry_wait
 from companion.channels.telegram.formatting import Piece, to_pieces
-from companion.jobs.outbox import Said, Send
+from companion.jobs.outbox import Button, Said, Send
 from companion.llm.gateway import Show
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,8 @@ class TelegramChat:
                 task.cancel()
 
     def sends(self, said: Said) -> list[Send]:
-        return [partial(self._send, piece) for piece in to_pieces(said.text, markdown=not said.is_notice)]
+        pieces = to_pieces(said.text, markdown=not said.is_notice)
+        return [partial(self._send, piece, said.buttons if piece is pieces[-1] else ()) for piece in pieces]
 
     async def _send_draft(self, turn_id: int, piece: Piece) -> float:
         """Returns how long to wait before the next."""
@@ -80,8 +81,16 @@ class TelegramChat:
             log.debug("A draft was not shown: %s", error)
         return DRAFT_SECONDS
 
-    async def _send(self, piece: Piece) -> None:
-        send = partial(self._bot.send_message, self._chat_id, piece.text, link_preview_options=_NO_PREVIEW)
+    async def _send(self, piece: Piece, buttons: Sequence[Button]) -> None:
+        keys = [InlineKeyboardButton(button.label, callback_data=button.command) for button in buttons]
+        keyboard = InlineKeyboardMarkup([keys[i : i + 2] for i in range(0, len(keys), 2)]) if keys else None
+        send = partial(
+            self._bot.send_message,
+            self._chat_id,
+            piece.text,
+            link_preview_options=_NO_PREVIEW,
+            reply_markup=keyboard,
+        )
         with explained():
             try:
                 await send(entities=piece.entities)

@@ -5,16 +5,18 @@ import logging
 from collections.abc import Awaitable, Sequence
 from itertools import groupby
 
-from telegram import Bot, Message, Update
+from telegram import Bot, CallbackQuery, Message, Update
 from telegram.constants import ChatType
 from telegram.error import TelegramError
 
 from companion.app import App, Person
 from companion.channels.service import Service
+from companion.channels.telegram import attachments
 from companion.channels.telegram.chat import TelegramChat
 from companion.channels.telegram.pairing import Pairing
 from companion.channels.telegram.poller import poll
 from companion.chat.channel import Arrival
+from companion.chat.commands import parse_command
 from companion.core.config_file import load_config, update_config
 from companion.core.messages import Origin
 
@@ -46,31 +48,59 @@ class Door:
         for user, name in (await asyncio.to_thread(accounts, self._app, allowed)).items():
             if user not in self._people:
                 self._people[user] = await self._service.attend(name, TelegramChat(self._bot, user))
+                scheduler = await self._service.scheduler(name)
+                await scheduler.take_on([attachments.fetching(self._app, self._people[user], self._bot)])
 
     async def _store(self, updates: Sequence[Update]) -> None:
         arrived = sorted((update.message for update in updates if update.message), key=lambda m: m.chat_id)
         for chat_id, messages in groupby(arrived, key=lambda message: message.chat_id):
-            arrivals = []
+            arrivals: list[Arrival] = []
             for message in messages:
                 if message.chat.type != ChatType.PRIVATE:
                     self._in_passing(self._bot.leave_chat(chat_id))
                     break
                 if chat_id in self._people:
+                    if message.document and arrivals:  # One of them may switch the record off.
+                        await self._people[chat_id].conversation.receive(TelegramChat.name, arrivals)
+                        arrivals = []
                     arrivals += await self._read(message)
                 elif await self._pair(chat_id, message.text or ""):
                     arrivals.append(Arrival("/start", message.date, _source_id(message)))
             if arrivals:
                 await self._people[chat_id].conversation.receive(TelegramChat.name, arrivals)
+        for press in (update.callback_query for update in updates if update.callback_query):
+            await self._press(press)
+
+    async def _press(self, press: CallbackQuery) -> None:
+        """A button stands for a command, run as whoever pressed it, on their own memory."""
+        self._in_passing(self._bot.answer_callback_query(press.id))
+        if (person := self._people.get(press.from_user.id)) and press.data and parse_command(press.data):
+            await person.conversation.receive(
+                TelegramChat.name, [Arrival(press.data, self._app.clock(), press.id)]
+            )
+            if press.message:
+                self._in_passing(
+                    self._bot.edit_message_reply_markup(press.from_user.id, press.message.message_id)
+                )
 
     async def _read(self, message: Message) -> list[Arrival]:
-        source_id = _source_id(message)
+        source_id, person = _source_id(message), self._people[message.chat_id]
+        origin = Origin.OUTSIDE if message.forward_origin or message.via_bot else Origin.USER
+        is_document = attachments.is_readable(message.document)
+        if is_document and not await asyncio.to_thread(
+            person.conversation.off_record.is_on, TelegramChat.name
+        ):
+            await asyncio.to_thread(attachments.owe_fetching, person, message, source_id, origin)
+            return []
         if message.effective_attachment:
-            notify = self._people[message.chat_id].conversation.notify
+            notify = person.conversation.notify
             await asyncio.to_thread(
-                notify, TelegramChat.name, message.media_group_id or source_id, "text_only"
+                notify,
+                TelegramChat.name,
+                message.media_group_id or source_id,
+                "document_off_record" if is_document else "text_only",
             )
         text = message.text or message.caption
-        origin = Origin.OUTSIDE if message.forward_origin or message.via_bot else Origin.USER
         return [Arrival(text, message.date, source_id, origin)] if text else []
 
     async def _pair(self, user: int, text: str) -> bool:

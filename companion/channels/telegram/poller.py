@@ -28,7 +28,7 @@ async def poll(bot: Bot, store: Callable[[Sequence[Update]], Awaitable[None]]) -
         try:
             async with asyncio.timeout(POLL_SECONDS + GRACE_SECONDS):
                 updates = await bot.get_updates(
-                    offset, timeout=POLL_SECONDS, allowed_updates=[Update.MESSAGE]
+                    offset, timeout=POLL_SECONDS, allowed_updates=[Update.MESSAGE, Update.CALLBACK_QUERY]
                 )
             await store(updates)
             offset, failures = updates[-1].update_id + 1 if updates else None, 0

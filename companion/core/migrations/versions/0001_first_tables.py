@@ -6,6 +6,9 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+TOPICS = """identity health finances family relationships work interests projects routines home vehicle
+    documents travel"""
+
 
 def upgrade() -> None:
     op.create_table(
@@ -27,7 +30,6 @@ def upgrade() -> None:
         sa.Column("slug", sa.Text(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("aliases", sa.JSON(), nullable=False),
         sa.Column("summary", sa.Text(), nullable=False),
         sa.Column("sensitive", sa.Boolean(), nullable=False),
         sa.Column("protected", sa.Boolean(), nullable=False),
@@ -36,7 +38,9 @@ def upgrade() -> None:
         sa.Column("summary_revision", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("slug", name="uq_cards_slug"),
+        sqlite_autoincrement=True,
     )
+    op.create_index("ix_cards_facts_revision", "cards", ["facts_revision"])
     op.create_table(
         "contacts",
         sa.Column("placeholder", sa.Text(), nullable=False),
@@ -52,11 +56,41 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
-        "embedded",
+        "documents",
+        sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("time", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("digest", name="uq_documents_digest"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "embedded",
+        sa.Column("shelf", sa.Text(), nullable=False),
         sa.Column("embedder", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
-        sa.PrimaryKeyConstraint("name"),
+        sa.PrimaryKeyConstraint("shelf"),
+    )
+    op.create_table(
+        "entries",
+        sa.Column("shelf", sa.Text(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("sitting", sa.Integer(), nullable=False),
+        sa.Column("time", sa.Integer(), nullable=False),
+        sa.Column("speaker", sa.Text(), nullable=False),
+        sa.Column("traits", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("shelf", "id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_entries_shelf_speaker", "entries", ["shelf", "speaker"])
+    op.create_index("ix_entries_shelf_time", "entries", ["shelf", "time"])
+    op.create_table(
+        "imported",
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("message_id", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("digest"),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "jobs",
@@ -86,11 +120,20 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("source_id", sa.Text()),
         sa.Column("turn_id", sa.Integer()),
+        sa.Column("conversation", sa.Text()),
+        sa.Column("speaker", sa.Text()),
         sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("channel", "source_id", name="uq_messages_channel_source_id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_messages_channel_source_id", "messages", ["channel", "source_id"])
     op.create_index("ix_messages_turn_id_channel", "messages", ["turn_id", "channel"])
+    op.create_table(
+        "offers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("ids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
     op.create_table(
         "personas",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -98,6 +141,14 @@ def upgrade() -> None:
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "summaries",
+        sa.Column("history", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("upto", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("history"),
     )
     op.create_table(
         "traces",
@@ -116,7 +167,18 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("outcome", sa.Text(), nullable=False),
         sa.Column("steps", sa.JSON(), nullable=False),
+        sa.Column("has_steps", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_turns_has_steps", "turns", ["has_steps"])
+    op.create_table(
+        "card_files",
+        sa.Column("card_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["card_id"], ["cards.id"], name="fk_card_files_card_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("card_id"),
     )
     op.create_table(
         "facts",
@@ -124,23 +186,29 @@ def upgrade() -> None:
         sa.Column("card_id", sa.Integer(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("wording", sa.Text(), nullable=False),
+        sa.Column("alias", sa.Text()),
         sa.Column("relation", sa.Text()),
         sa.Column("object_card_id", sa.Integer()),
         sa.Column("scope", sa.Text(), nullable=False),
         sa.Column("importance", sa.Integer(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("stated_at", sa.DateTime(), nullable=False),
         sa.Column("valid_from", sa.DateTime()),
         sa.Column("valid_to", sa.DateTime()),
-        sa.Column("recorded_at", sa.DateTime(), nullable=False),
+        sa.Column("recorded_at", sa.DateTime()),
         sa.Column("retired_at", sa.DateTime()),
-        sa.Column("replaces_id", sa.Integer()),
+        sa.Column("successor_id", sa.Integer()),
+        sa.Column("revision", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["card_id"], ["cards.id"], name="fk_facts_card_id"),
         sa.ForeignKeyConstraint(["object_card_id"], ["cards.id"], name="fk_facts_object_card_id"),
-        sa.ForeignKeyConstraint(["replaces_id"], ["facts.id"], name="fk_facts_replaces_id"),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_facts_alias", "facts", ["alias"])
     op.create_index("ix_facts_card_id", "facts", ["card_id"])
     op.create_index("ix_facts_object_card_id", "facts", ["object_card_id"])
+    op.create_index("ix_facts_pinned", "facts", ["pinned"])
+    op.create_index("ix_facts_successor_id", "facts", ["successor_id"])
     op.create_index("ix_facts_wording", "facts", ["wording"])
     op.create_table(
         "moods",
@@ -158,24 +226,37 @@ def upgrade() -> None:
     op.create_index("ix_moods_message_id", "moods", ["message_id"])
     op.create_index("ix_moods_time", "moods", ["time"])
     op.create_table(
+        "passages",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["document_id"], ["documents.id"], name="fk_passages_document_id"),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_passages_document_id", "passages", ["document_id"])
+    op.create_table(
         "changes",
         sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("change_id", sa.Integer(), nullable=False),
         sa.Column("time", sa.DateTime(), nullable=False),
         sa.Column("actor", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
-        sa.Column("card_id", sa.Integer()),
+        sa.Column("card_id", sa.Integer(), nullable=False),
         sa.Column("fact_id", sa.Integer()),
-        sa.Column("before", sa.Text()),
-        sa.Column("after", sa.Text()),
+        sa.Column("before", sa.JSON(), nullable=False),
+        sa.Column("after", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["card_id"], ["cards.id"], name="fk_changes_card_id"),
         sa.ForeignKeyConstraint(["fact_id"], ["facts.id"], name="fk_changes_fact_id"),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_changes_card_id", "changes", ["card_id"])
+    op.create_index("ix_changes_change_id", "changes", ["change_id"])
     op.create_index("ix_changes_fact_id", "changes", ["fact_id"])
+    op.create_index("ix_changes_state", "changes", ["state"])
     op.create_table(
         "sources",
         sa.Column("fact_id", sa.Integer(), nullable=False),
@@ -186,8 +267,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("fact_id", "message_id"),
     )
     op.create_index("ix_sources_message_id", "sources", ["message_id"])
-    for table in ("facts", "messages"):
+    for shelf in ("fact", "message", "document"):
         op.execute(
-            f"""CREATE VIRTUAL TABLE {table}_words USING fts5(
+            f"""CREATE VIRTUAL TABLE {shelf}_words USING fts5(
                 words, content='', contentless_delete=1, tokenize="porter unicode61 categories 'L* N* M*'")"""
+        )
+    for topic in TOPICS.split():
+        op.execute(
+            f"""INSERT INTO cards VALUES (NULL, '{topic}', '{topic.title()}', 'topic', '',
+                {topic in ("health", "finances", "documents")}, TRUE, 0, 0, 0)"""
         )

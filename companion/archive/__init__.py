@@ -1,0 +1,1 @@
+"""Brings in what people have elsewhere: chat exports and documents."""

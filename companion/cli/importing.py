@@ -1,0 +1,135 @@
+"""`import`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from companion.cli.process import (
+    AsJson,
+    Yes,
+    catch_up,
+    confirm,
+    open_app,
+    open_home,
+    print_json,
+    progress,
+    say,
+)
+from companion.core.errors import Problem
+
+if TYPE_CHECKING:
+    from companion.app import App
+    from companion.archive.importing import Report
+
+commands = typer.Typer()
+
+
+@commands.command("import", epilog="Example: companion import result.json --me Mira --learn")
+def import_file(
+    context: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="Plain messages; a ChatGPT, Claude or Telegram export; a document.")
+    ],
+    me: Annotated[str | None, typer.Option(metavar="NAME", help="Which speaker is you.")] = None,
+    chat: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Of a whole Telegram account.")
+    ] = None,
+    learn: Annotated[bool, typer.Option("--learn", help="Also learn facts, with the model.")] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Make old chats or a document searchable."""
+    from companion.archive.formats import HEAD_BYTES, format_of
+
+    if not file.is_file():
+        raise Problem(f"There is no file {file}.")
+    with open_app(open_home(context)) as app:
+        try:
+            with file.open("rb") as stream:
+                is_document = format_of(stream.read(HEAD_BYTES)) in ("pdf", "html", "text")
+            result, line = _document(app, file) if is_document else _chats(app, file, me, chat or [], learn)
+        except Problem as problem:
+            raise Problem(f"{file.name} was not imported: {problem}") from None
+        catch_up(app.person())
+        print_json(result) if as_json else print(line, flush=True)
+        if learn and is_document:
+            say("A document is outside text, so no facts are learned from it.")
+        elif learn:
+            _learn(app, ask=not yes and sys.stdin.isatty())
+
+
+def _document(app: "App", file: Path) -> tuple[dict[str, object], str]:
+    from companion.archive.documents import MAX_BYTES, text_of
+
+    with file.open("rb") as stream:
+        text = text_of(stream.read(MAX_BYTES + 1))
+    person = app.person()
+    with person.db.write():
+        added = person.memory.documents.add(file.name, text, app.clock())
+        person.search.add_words()
+    line = f"Imported {file.name}. Passages: {added:,}." if added else f"{file.name} is here already."
+    return {"kind": "document", "added": added}, line
+
+
+def _chats(
+    app: "App", file: Path, me: str | None, chats: list[str], learn: bool
+) -> tuple[dict[str, object], str]:
+    from companion.archive.formats import read_chats
+    from companion.archive.importing import import_records
+
+    person = app.person()
+    with progress() as bars, bars.open(file, "rb", description="Reading") as stream:
+        storing = bars.add_task("Storing", total=None)
+        report = import_records(
+            person.db,
+            person.search,
+            read_chats(stream, app.config.timezone, chats),
+            me=[me] if me else ["me", "user", *filter(None, [app.config.names.user])],
+            must_find_me=bool(me or learn),
+            scratch=app.home.run,
+            on_stored=lambda done, total: bars.update(storing, completed=done, total=total),
+        )
+    _explain(report)
+    if report.claimed:  # Search notes whose words each message is.
+        person.memory.reindex(vectors=False)
+    counts = {"added": report.added, "known": report.read - report.added, "skipped": report.skipped.total()}
+    line = "Messages: {added:,} imported, {known:,} here already, {skipped:,} skipped.".format(**counts)
+    return {"kind": "messages", **counts}, line
+
+
+def _explain(report: "Report") -> None:
+    skips = [
+        f"{count:,} because {why} (first: {report.first_skipped[why]})"
+        for why, count in report.skipped.items()
+    ]
+    if not report.read:
+        raise Problem(
+            "it holds no message that can be read" + "".join(f"; skipped {skip}" for skip in skips) + "."
+        )
+    for skip in skips:
+        say(f"Skipped {skip}.")
+    if not report.own:
+        say(f"None is marked as yours. If you are here, run it again with --me: {report.speaker_names()}.")
+
+
+def _learn(app: "App", *, ask: bool) -> None:
+    from companion.llm.engines import destination, label
+    from companion.mind.studying import estimate
+
+    person, spec = app.person(), app.config.models.of("memory")
+    if not (stretches := person.studies.unread()):
+        return say("There is nothing new to learn from.")
+    usage = estimate(stretches)
+    cost = person.model.price(spec, usage)
+    price = "an unknown price" if cost is None else f"about ${cost:,.2f}" if cost else "no charge"
+    say(
+        f"Learning from {sum(stretch.messages for stretch in stretches):,} of your messages takes about "
+        f"{usage.prompt_tokens + usage.completion_tokens:,} tokens of {label(spec)}, at {price}."
+        + (f" They go to {receiver}, within the daily cap." if (receiver := destination(spec)) else "")
+    )
+    if ask:
+        confirm("Go ahead?")
+    person.studies.queue(stretches)
+    return say("Queued. `companion run`, the chat or `companion worker --drain` does it.")

@@ -1,0 +1,143 @@
+"""Gives a new fact its place among the known ones: merged with them, after them, or before them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from sqlalchemy.dialects.sqlite import insert
+
+from companion.core.clock import Clock
+from companion.core.db import Database
+from companion.memory.cards import SELF_CARDS, Cards, slug_of
+from companion.memory.changes import AddFact
+from companion.memory.facts import Fact, Facts, Source, facts, sources, wording_of
+from companion.memory.journal import Author, Journal
+
+_SELF_SLUGS = frozenset(map(slug_of, SELF_CARDS.values()))
+
+
+class Adder:
+    def __init__(self, db: Database, journal: Journal, clock: Clock) -> None:
+        self._db = db
+        self._journal = journal
+        self._clock = clock
+        self._cards = Cards(db)
+        self._facts = Facts(db)
+
+    def add(self, change: AddFact, by: Author) -> int:
+        """Returns the id of the fact that now says it."""
+        stated_at = change.stated_at or self._clock()
+        scope = "self" if change.card_kind == "self" else "user"
+        worded = [
+            f for f in self._facts.worded(change.text) if f.scope == scope and f.id not in change.corrects
+        ]
+        if change.is_proposal and worded:  # Known, waiting, or turned down before.
+            return worded[-1].id
+        for proposal in self._journal.proposals() if worded else ():
+            if proposal.fact_id in {fact.id for fact in worded}:  # The user has now said so outright.
+                self._journal.reject(proposal.change_id)
+
+        same = {
+            f.id: f
+            for f in (*worded, *self._facts.get(change.repeats))
+            if f.is_current or f.holds_at(stated_at)
+        }
+        if same:
+            fact = next(iter(same.values()))
+            self._merge(
+                fact,
+                change.sources,
+                [twin for twin in same.values() if twin.is_current == fact.is_current][1:],
+                by,
+            )
+        else:
+            fact = self._insert(change, scope, stated_at, by)
+        for old in self._facts.get({*change.corrects} - {*same}):
+            if old.is_believed:
+                self._journal.record(
+                    by, "retire", old.card_id, old.id, retired_at=self._clock(), successor_id=fact.id
+                )
+                self._keep_rest(old, change, by)
+        # Repeated, a fact is as new as the message that repeats it.
+        said = replace(fact, stated_at=stated_at, valid_from=change.valid_from)
+        self._order(
+            said,
+            [old for old in self._facts.get({*change.conflicts} - {*same}) if old.is_believed],
+            change,
+            by,
+            may_end=not same,
+        )
+        return fact.id
+
+    def _insert(self, change: AddFact, scope: str, stated_at: datetime, by: Author) -> Fact:
+        # A fact about the user never lands on one of the companion's own cards.
+        name = "relationships" if scope == "user" and slug_of(change.card) in _SELF_SLUGS else change.card
+        card, edge = self._cards.find_or_add(name, change.card_kind), change.edge
+        text = " ".join(change.text.split())
+        fact_id = self._db.insert(
+            facts,
+            card_id=card.id,
+            text=text,
+            wording=wording_of(text),
+            alias=slug_of(change.alias) if change.alias and card.kind != "topic" else None,
+            relation=edge and edge.relation,
+            object_card_id=edge and self._cards.find_or_add(edge.card, edge.card_kind).id,
+            scope=scope,
+            importance=change.importance,
+            pinned=change.pinned,
+            stated_at=stated_at,
+            valid_from=change.valid_from,
+            valid_to=change.valid_to,
+        )
+        for source in change.sources:
+            self._add_source(fact_id, source)
+        self._journal.record(by, "add", card.id, fact_id, recorded_at=self._clock())
+        return self._facts.get([fact_id])[0]
+
+    def _merge(self, fact: Fact, said: Sequence[Source], twins: Sequence[Fact], by: Author) -> None:
+        for source in (*said, *(source for twin in twins for source in self._facts.sources(twin.id))):
+            if self._add_source(fact.id, source):
+                self._journal.record(by, "confirm", fact.card_id, fact.id, source=source.message_id)
+        for twin in twins:
+            if not twin.pinned:
+                self._journal.record(
+                    by, "retire", twin.card_id, twin.id, retired_at=self._clock(), successor_id=fact.id
+                )
+
+    def _order(
+        self, new: Fact, rivals: Sequence[Fact], change: AddFact, by: Author, *, may_end: bool
+    ) -> None:
+        """Of two facts that cannot both hold, the earlier ends where the later begins."""
+        ends: list[tuple[datetime, int | None]] = []
+        for old in rivals:
+            if _is_earlier(new, old):
+                ends.append((old.since, old.id))
+            elif old.valid_to is None or old.valid_to > new.stated_at:
+                if old.valid_to:  # What ended the old one ends this one instead.
+                    ends.append((old.valid_to, old.successor_id))
+                until = max(new.since, old.since)
+                self._journal.record(by, "end", old.card_id, old.id, valid_to=until, successor_id=new.id)
+                self._keep_rest(old, change, by)
+        if ends and may_end:
+            until, successor = min(ends, key=lambda end: end[0])
+            self._journal.record(
+                by, "end", new.card_id, new.id, valid_to=max(until, new.since), successor_id=successor
+            )
+
+    def _keep_rest(self, old: Fact, change: AddFact, by: Author) -> None:
+        if old.is_current and (rest := change.remains.get(old.id)):
+            card = self._cards.get(old.card_id)
+            kept = AddFact(
+                rest, card.slug, card.kind, self._facts.sources(old.id), old.importance, old.stated_at
+            )
+            self.add(replace(kept, valid_from=old.valid_from, pinned=old.pinned), by)
+
+    def _add_source(self, fact_id: int, source: Source) -> bool:
+        return self._db.change(insert(sources).on_conflict_do_nothing(), fact_id=fact_id, **vars(source)) > 0
+
+
+def _is_earlier(new: Fact, old: Fact) -> bool:
+    """By their own dates if both have one; else the last word stands."""
+    if new.valid_from and old.valid_from and new.valid_from != old.valid_from:
+        return new.valid_from < old.valid_from
+    return new.stated_at < old.stated_at

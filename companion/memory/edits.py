@@ -1,0 +1,97 @@
+"""Works out what the user changed in a card's file.
+
+The file is compared with the revision that it was written from, not with the card as it is now: an
+editor may have held it open while the companion learned more.
+"""
+
+from collections.abc import Iterator
+
+from companion.core.errors import Problem
+from companion.memory.cards import Card
+from companion.memory.changes import AddFact, Change, Edge, Pin, Redate, Retire, Summarise
+from companion.memory.facts import Fact, check_text, dated
+from companion.memory.markdown import Line, Page
+from companion.memory.memory import STATED_IMPORTANCE, Memory
+
+REASON = "edited the card's file"
+
+
+def edits(memory: Memory, card: Card, page: Page, revision: int) -> list[Change]:
+    """Raises Problem, naming the line, if one cannot be taken."""
+    known = {
+        fact.id: fact for fact in memory.facts.get({line.fact_id for line in page.lines if line.fact_id})
+    }
+    on_card = memory.facts.on_card(card.id, ended_too=True)
+    by_text = {fact.text: fact for fact in on_card}
+    # A line may have been copied, mark and all, as the start of a new one.
+    untouched = {
+        line.fact_id for line in page.lines if line.fact_id in known and known[line.fact_id].text == line.text
+    }
+    changes: list[Change] = []
+    seen: set[int] = set()
+    for line in page.lines:
+        fact = known.get(line.fact_id or 0) or by_text.get(line.text)
+        if (
+            fact
+            and fact.text != line.text
+            and (fact.id in untouched or fact.id in seen or fact.card_id != card.id)
+        ):
+            fact = None
+        try:
+            if fact:
+                seen.add(fact.id)
+                changes += _changed(memory, card, fact, line, revision)
+            elif not (line.fact_id and memory.facts.was_erased(line.fact_id)):
+                check_text(line.text)
+                changes.append(AddFact(line.text, card.slug, card.kind, importance=STATED_IMPORTANCE))
+        except Problem as problem:
+            raise Problem(f"line {line.number}: {problem}") from None
+    gone = [Retire(fact.id) for fact in on_card if fact.id not in seen and fact.revision <= revision]
+    # An old summary in a file held open is not an edit, and nor is the lack of one that came later.
+    if page.summary != card.summary and (
+        card.revision <= revision or page.summary not in memory.journal.summaries(card.id)
+    ):
+        changes.append(Summarise(card.id, page.summary, card.facts_revision))
+    return [*gone, *changes]
+
+
+def _changed(memory: Memory, card: Card, fact: Fact, line: Line, revision: int) -> Iterator[Change]:
+    is_back = fact.retired_at and memory.journal.of_fact(fact.id)[-1].reason == REASON
+    if fact.text != line.text or fact.card_id != card.id or is_back:
+        yield from _rewritten(memory, card, fact, line)
+    elif line.fact_id and fact.revision <= revision:
+        if line.pinned != fact.pinned:
+            yield Pin(fact.id, line.pinned)
+        if line.dates and line.dates.lower() != dated(fact.since, fact.valid_to, memory.zone):
+            yield Redate(fact.id, *line.period(memory.zone))
+
+
+def _rewritten(memory: Memory, card: Card, fact: Fact, line: Line) -> Iterator[Change]:
+    """The user wins: their line also replaces whatever has replaced this fact since."""
+    versions = [fact]
+    while not versions[-1].is_believed or (versions[-1].valid_to and " to " not in line.dates):
+        if not (following := memory.facts.get([versions[-1].successor_id or 0])) or following[0] in versions:
+            break
+        versions += following
+    if (last := versions[-1]).is_believed and (last.text, last.card_id) == (line.text, card.id):
+        return
+    check_text(line.text)
+    # An alias or a relation goes on only while the new words still bear it out.
+    target = memory.cards.get(fact.object_card_id) if fact.object_card_id else None
+    is_linked = target and target.title.casefold() in line.text.casefold()
+    yield AddFact(
+        line.text,
+        card.slug,
+        card.kind,
+        memory.facts.sources(fact.id),
+        max(fact.importance, STATED_IMPORTANCE),
+        fact.stated_at,
+        fact.valid_from,
+        fact.valid_to if " to " in line.dates else None,
+        alias=fact.alias if fact.alias and fact.alias in fact.wording.replace(" ", "-") else None,
+        edge=Edge(fact.relation, target.slug, target.kind)
+        if fact.relation and target and is_linked
+        else None,
+        pinned=line.pinned,
+        corrects=[version.id for version in versions],
+    )

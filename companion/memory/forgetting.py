@@ -1,0 +1,203 @@
+"""Erases things for good, with everything that came from them. Nothing here can be undone."""
+
+import uuid
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+
+import numpy as np
+import sqlalchemy as sa
+
+from companion.agent.feature import Erasure
+from companion.core.db import Database, listed, metadata
+from companion.core.messages import Origin, messages
+from companion.jobs.ledger import Ledger
+from companion.memory.card_files import CardFiles
+from companion.memory.cards import cards
+from companion.memory.documents import documents, passages
+from companion.memory.facts import facts, sources
+from companion.memory.journal import Author, journal
+from companion.memory.memory import Memory
+from companion.memory.search.hit import Hit, parse_id
+from companion.memory.search.search import Search
+from companion.memory.search.shelves import Shelf
+from companion.memory.words import terms, words
+
+SURE_RELEVANCE = 0.4  # A fact that shares no word with the query is offered only above this.
+TELLING_WORDS = 2000  # The most that are traced through the rest of memory.
+
+# What the user has been asked to confirm. It holds ids, so the question itself leaves no trace.
+offers = sa.Table(
+    "offers",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("ids", sa.JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+
+@dataclass
+class Plan:
+    ids: dict[Shelf, set[int]] = field(
+        default_factory=lambda: {"fact": set(), "message": set(), "document": set()}
+    )
+    hits: list[Hit] = field(default_factory=list)
+    words: set[str] = field(default_factory=set)  # Those that nothing else of the user's holds.
+
+    def count(self, shelf: Shelf) -> int:
+        return sum(hit.kind == shelf for hit in self.hits)
+
+
+class Forgetting:
+    def __init__(
+        self, db: Database, ledger: Ledger, memory: Memory, search: Search, files: CardFiles
+    ) -> None:
+        self._db = db
+        self._ledger = ledger
+        self._memory = memory
+        self._search = search
+        self._files = files
+        self.others: Sequence[Callable[[Erasure], object]] = ()  # What the other features do about it.
+
+    def plan(self, target: str) -> Plan:
+        """What forgetting an id, or everything that holds some words, would erase."""
+        self._search.add_words()
+        plan = Plan()
+        if not (named := parse_id(target)):
+            self._add_matches(plan, target)
+        elif named[0] == "document":
+            whole = self._memory.documents.whole(
+                [p.document_id for p in self._memory.documents.get([named[1]])]
+            )
+            plan.ids["document"] = {passage.id for passage in whole}
+        else:
+            plan.ids[named[0]].add(named[1])
+        self._add_consequences(plan)
+        self._describe(plan)
+        self._add_echoes(plan)
+        return self._describe(plan)
+
+    def offer(self, plan: Plan) -> int:
+        return self._db.insert(offers, ids={shelf: sorted(ids) for shelf, ids in plan.ids.items()})
+
+    def take_offer(self, number: int) -> Plan | None:
+        """Once. Exactly what was shown, and any reply that has repeated it since."""
+        if not (ids := self._db.value(sa.select(offers.c.ids).where(offers.c.id == number))):
+            return None
+        self._db.change(offers.delete().where(offers.c.id == number))
+        plan = self._describe(Plan({shelf: set(numbers) for shelf, numbers in ids.items()}))
+        self._add_echoes(plan)
+        return self._describe(plan)
+
+    def erase(self, plan: Plan) -> None:
+        fact_ids, message_ids = listed(plan.ids["fact"]), listed(plan.ids["message"])
+        erased = self._memory.facts.get(plan.ids["fact"])
+        since = min([*(hit.time for hit in plan.hits), *(fact.stated_at for fact in erased)])
+        erasure = Erasure(plan.ids["message"], since, lambda text: not plan.words.isdisjoint(words(text)))
+        with self._db.write():
+            for erase in self.others:
+                erase(erasure)
+            touched = {card for fact in erased for card in (fact.card_id, fact.object_card_id) if card}
+            touched |= {card.id for card in self._memory.cards.all() if erasure.shows_in(card.summary)}
+            self._memory.journal.erase(plan.ids["fact"], touched)
+            for statement in (
+                sources.delete().where(
+                    sources.c.fact_id.in_(fact_ids) | sources.c.message_id.in_(message_ids)
+                ),
+                facts.delete().where(facts.c.id.in_(fact_ids)),
+                messages.delete().where(messages.c.id.in_(message_ids)),
+                passages.delete().where(passages.c.id.in_(listed(plan.ids["document"]))),
+                documents.delete().where(~sa.exists().where(passages.c.document_id == documents.c.id)),
+            ):
+                self._db.change(statement)
+            for shelf, ids in plan.ids.items():
+                if ids:
+                    self._search.indexes[shelf].remove(ids)
+            for card_id in touched:
+                self._clear_card(card_id)
+            self._files.blot(erasure.shows_in)
+            self._ledger.blot(erasure.shows_in)
+            # An agent at work may yet write a trace of what it read. This job waits its turn behind it.
+            self._ledger.add("wipe", uuid.uuid4().hex, {"since": since.isoformat()})
+            self._db.after_commit(self._files.refresh)
+            self._db.after_commit(self._db.empty_log)
+
+    def _add_matches(self, plan: Plan, query: str) -> None:
+        if not (wanted := terms(query)):
+            return
+        for shelf, index in self._search.indexes.items():
+            plan.ids[shelf].update(reduce(np.intersect1d, map(index.holding, wanted)).tolist())
+        if (card := self._memory.cards.find(query)) and card.kind not in ("topic", "self"):
+            on_it = (facts.c.card_id == card.id) | (facts.c.object_card_id == card.id)
+            plan.ids["fact"] |= self._ids(sa.select(facts.c.id).where(on_it))
+        if not any(plan.ids.values()):
+            close = self._memory.recall(query, kind="fact", limit=3)
+            plan.ids["fact"] = {hit.number for hit in close if hit.relevance >= SURE_RELEVANCE}
+
+    def _add_consequences(self, plan: Plan) -> None:
+        """A message takes along the facts that rest on it alone; a fact, its drafts and its messages."""
+        fact_ids, message_ids = plan.ids["fact"], plan.ids["message"]
+        fact_ids |= self._resting_on(message_ids)
+        while (
+            drafts := {old.id for old in self._memory.facts.replaced_by(fact_ids) if not old.is_believed}
+            - fact_ids
+        ):
+            fact_ids |= drafts
+        message_ids |= self._ids(
+            sa.select(sources.c.message_id).where(sources.c.fact_id.in_(listed(fact_ids)))
+        )
+        own = self._memory.facts.get(self._resting_on(message_ids))
+        fact_ids |= {fact.id for fact in own if fact.scope == "self" or not fact.is_believed}
+        turns = sa.select(messages.c.turn_id).where(messages.c.id.in_(listed(message_ids)))
+        replies = sa.select(messages.c.id).where(
+            messages.c.turn_id.in_(turns), messages.c.origin == Origin.COMPANION
+        )
+        message_ids |= self._ids(replies)
+
+    def _add_echoes(self, plan: Plan) -> None:
+        """The companion's later words count too, where they use a word that only the erased texts gave it."""
+        if not (told := [hit for hit in plan.hits if hit.origin != Origin.COMPANION]):
+            return
+        start = min(hit.time for hit in told)
+        echoes = (messages.c.origin == Origin.COMPANION) & (messages.c.time >= start)
+        own: dict[Shelf, set[int]] = {
+            "message": self._ids(sa.select(messages.c.id).where(echoes)),
+            "fact": self._ids(sa.select(facts.c.id).where(facts.c.scope == "self")),
+            "document": set(),
+        }
+        found = []
+        for word in terms(" ".join(hit.text for hit in told))[:TELLING_WORDS]:
+            left = {
+                s: set(index.holding(word).tolist()) - plan.ids[s]
+                for s, index in self._search.indexes.items()
+            }
+            if word != "user" and all(ids <= own[shelf] for shelf, ids in left.items()):
+                plan.words.add(word)
+                found.append(left)
+        for left in found:
+            for shelf, ids in left.items():
+                plan.ids[shelf] |= ids
+
+    def _describe(self, plan: Plan) -> Plan:
+        plan.hits = [hit for shelf, ids in plan.ids.items() for hit in self._search.load(shelf, ids)]
+        return plan
+
+    def _clear_card(self, card_id: int) -> None:
+        card = self._memory.cards.get(card_id)
+        in_use = sa.exists().where((facts.c.card_id == card_id) | (facts.c.object_card_id == card_id))
+        if card.protected or self._db.value(sa.select(in_use)):
+            self._memory.cards.update(card_id, summary="")
+            self._memory.journal.record(Author("user", "asked to forget"), "erase", card_id)
+        else:
+            self._files.delete(card)
+            self._db.change(journal.delete().where(journal.c.card_id == card_id))
+            self._db.change(cards.delete().where(cards.c.id == card_id))
+
+    def _resting_on(self, message_ids: Collection[int]) -> set[int]:
+        is_erased = sources.c.message_id.in_(listed(message_ids))
+        return self._ids(
+            sa.select(sources.c.fact_id).group_by(sources.c.fact_id).having(sa.func.min(is_erased))
+        )
+
+    def _ids(self, query: sa.Executable) -> set[int]:
+        return {row[0] for row in self._db.rows(query)}

@@ -1,0 +1,1 @@
+"""One search over facts, messages and documents: read the question, gather candidates, weigh them."""
