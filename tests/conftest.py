@@ -108,6 +108,13 @@ def user(start):
 
 
 @pytest.fixture
+def listening(model):
+    """A model that has a word for every message, and finds nothing in any unless it is told to."""
+    model.always("driver", "Tell me more.")
+    model.finds_nothing()
+
+
+@pytest.fixture
 def cli(empty_home):
     with closing(Cli(empty_home, [str(Path(sys.executable).with_name("companion"))])) as cli:
         yield cli

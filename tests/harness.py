@@ -1,5 +1,6 @@
 """Two ways for a test to be the user: inside this process, or through the real command."""
 
+import asyncio
 import json
 import os
 import subprocess
@@ -20,8 +21,10 @@ class User:
         self.person = app.person()
         self.memory = self.person.memory
         self.folder = app.home.people / self.person.name
+        self._kinds = self.person.kinds_for(self)
         self.drafts = []
         self.heard = []
+        self.buttons = {}  # Under the last thing said.
 
     @asynccontextmanager
     async def draft(self, turn_id):
@@ -30,6 +33,7 @@ class User:
     def sends(self, said):
         async def hear():
             self.heard.append(said.text)
+            self.buttons = {button.label: button.command for button in said.buttons}
 
         return [hear]
 
@@ -40,12 +44,34 @@ class User:
     async def listen(self):
         """Returns what was said to them meanwhile."""
         before = len(self.heard)
-        await self._drain(self.person.kinds_for(self))
+        await self._drain(self._kinds)
+        while self.person.conversation.off_record.is_busy:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
         return self.heard[before:]
 
     async def say(self, *texts, **details):
         await self.send(*texts, **details)
         return await self.listen()
+
+    async def press(self, label):
+        return await self.say(self.buttons[label])
+
+    async def tell(self, text, **details):
+        """A message, and all that follows from it."""
+        await self.say(text, **details)
+        await self.wait()
+
+    def known(self, query, **scope):
+        return texts(self.memory.recall(query, kind="fact", **scope))
+
+    def files_with(self, word):
+        """Those in the whole home whose bytes hold it, in any case."""
+        files = (file for file in self.app.home.root.rglob("*") if file.is_file())
+        return [
+            file.name
+            for file in files
+            if word.lower().encode() in file.name.encode() + file.read_bytes().lower()
+        ]
 
     async def wait(self):
         """While the background work is done."""

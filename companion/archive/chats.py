@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import IO, Any
 from zoneinfo import ZoneInfo
 
-import ijson
-
+from companion.archive.json_stream import JsonStream
 from companion.archive.records import Record, Skipped, Unreadable, read_time
 from companion.core.errors import Problem
 from companion.memory.words import fold
@@ -32,7 +30,8 @@ def plain_lines(stream: IO[bytes], zone: ZoneInfo) -> Read:
 
 def conversations(stream: IO[bytes], zone: ZoneInfo) -> Read:
     """An array: of ChatGPT's trees, of Claude's chats, or of plain messages."""
-    for number, item in enumerate(ijson.items(stream, "item", use_float=True), 1):
+    for number in (source := JsonStream(stream)).items():
+        item = source.value()
         keys = item.keys() if isinstance(item, dict) else ()
         if "chat_messages" in keys:
             yield from _guarded(f"conversation {number}", partial(_claude, item, zone))
@@ -44,34 +43,44 @@ def conversations(stream: IO[bytes], zone: ZoneInfo) -> Read:
 
 def telegram(stream: IO[bytes], zone: ZoneInfo, wanted: Collection[str]) -> Read:
     """Of a whole account, only the chosen chats: the rest holds other people's words, and login codes."""
-    events = ijson.parse(stream, use_float=True)
-    chat: Json = {}
-    offered, chosen, owner = [], set(map(fold, wanted)), None
-    is_account, missing = False, {fold(name): name for name in wanted}
-    for prefix, event, value in events:
-        within = prefix.removeprefix("chats.list.item").lstrip(".")
-        if prefix == "personal_information.user_id":
-            owner = f"user{value}"
-        elif (prefix, event) == ("chats.list.item", "start_map"):
-            is_account, chat = True, {}
-        elif within in ("name", "type", "id") and (prefix != within or not is_account):
-            chat[within] = value
-        elif (within, event) == ("messages", "start_array"):
-            chat["name"] = chat.get("name") or (
-                "Saved Messages" if chat.get("type") == "saved_messages" else None
-            )
-            offered.append(str(chat["name"] or chat.get("id")))
-            chat["is_chosen"] = not is_account or bool(
-                names := chosen & {fold(offered[-1]), str(chat.get("id"))}
-            )
-            for name in names if is_account and chat["is_chosen"] else ():
-                missing.pop(name, None)
-        elif (within, event) == ("messages.item", "start_map") and chat["is_chosen"]:
-            message = _object(events, prefix)
-            yield from _guarded(
-                f"message {message.get('id')}", partial(_telegram, message, chat, owner, zone)
-            )
-    if is_account and (missing or not wanted):
+    source, offered, missing = JsonStream(stream), [], {fold(name): name for name in wanted}
+    top: Json = {}
+
+    def read_chat(chat: Json) -> Read:
+        """Of an account, or the file's only one. In both, a chat's name comes before its messages."""
+        for key in source.keys():  # noqa: SIM118
+            if key == "messages" and (chat is top or is_wanted(chat)):
+                owner = (top.get("personal_information") or {}).get("user_id")
+                for number in source.items():
+                    yield from _guarded(
+                        f"message {number}", partial(_telegram, source.value(), chat, owner, zone)
+                    )
+            elif key in ("name", "type", "id", "personal_information"):
+                chat[key] = source.value()
+            elif key == "chats" and chat is top:
+                top["is_account"] = True
+                yield from read_account()
+            else:
+                source.skip()
+
+    def read_account() -> Read:
+        for key in source.keys():  # noqa: SIM118
+            if key != "list":
+                source.skip()
+                continue
+            for _ in source.items():
+                yield from read_chat({})
+
+    def is_wanted(chat: Json) -> bool:
+        is_own = chat.get("type") == "saved_messages"
+        offered.append(str(chat.get("name") or ("Saved Messages" if is_own else chat.get("id"))))
+        names = {fold(offered[-1]), str(chat.get("id"))} & set(map(fold, wanted))
+        for name in names:
+            missing.pop(name, None)
+        return bool(names)
+
+    yield from read_chat(top)
+    if "is_account" in top and (missing or not wanted):
         cause = (
             f"it has no chat called {next(iter(missing.values()))}" if missing else "it holds a whole account"
         )
@@ -175,14 +184,14 @@ def _turn(
     yield Record(name, "" if is_user else assistant, text.strip(), read_time(stamp, zone), key, is_user)
 
 
-def _telegram(message: Json, chat: Json, owner: str | None, zone: ZoneInfo) -> Read:
+def _telegram(message: Json, chat: Json, owner: int | None, zone: ZoneInfo) -> Read:
     if message.get("type") != "message":
         raise Unreadable("it is a service message")
     text = message.get("text") or ""
     text = text if isinstance(text, str) else "".join(p if isinstance(p, str) else p["text"] for p in text)
     sender, is_user = str(message.get("from_id")), None
     if owner:
-        is_user = sender == owner
+        is_user = sender.removeprefix("user") == str(owner)
     elif (
         chat.get("type") in ("personal_chat", "bot_chat", "saved_messages")
         and chat.get("id")
@@ -190,7 +199,7 @@ def _telegram(message: Json, chat: Json, owner: str | None, zone: ZoneInfo) -> R
     ):
         is_user = chat["type"] == "saved_messages" or sender.removeprefix("user") != str(chat["id"])
     yield Record(
-        f"Telegram {chat.get('id') or chat['name']}",
+        f"Telegram {chat.get('id') or chat.get('name')}",
         str(message.get("forwarded_from") or message.get("from") or ""),
         text,
         read_time(message.get("date_unixtime") or message.get("date"), zone),
@@ -198,13 +207,3 @@ def _telegram(message: Json, chat: Json, owner: str | None, zone: ZoneInfo) -> R
         is_user,
         is_forward="forwarded_from" in message,
     )
-
-
-def _object(events: Iterator[tuple[str, str, Any]], prefix: str) -> Json:
-    """The rest of an object whose opening brace has just been read."""
-    builder = ijson.ObjectBuilder()
-    builder.event("start_map", None)
-    with suppress(StopIteration):
-        while (event := next(events))[:2] != (prefix, "end_map"):
-            builder.event(*event[1:])
-    return dict(builder.value)

@@ -89,9 +89,7 @@ def _load(name: str) -> Any:
         return TextEmbedding(name, cache_dir=str(model_cache() / "embeddings"), threads=1)
     files = ["config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"]
     folder = download(name, [*files, _DEFAULT_FILE], proof=_DEFAULT_FILE)
-    TextEmbedding.add_custom_model(
-        name, PoolingType.MEAN, True, ModelSource(hf=name), 384, _DEFAULT_FILE
-    )
+    TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), 384, _DEFAULT_FILE)
     return TextEmbedding(name, cache_dir=str(folder), specific_model_path=str(folder), threads=1)
 
 
@@ -112,7 +110,9 @@ class _InProcess(Embedder):
 
     def _read(self, model: Any, purpose: Purpose, texts: list[str]) -> list[Meaning]:
         if self.name != DEFAULT_LOCAL:
-            return list(map(_whole, (model.query_embed if purpose == "query" else model.passage_embed)(texts)))
+            return list(
+                map(_whole, (model.query_embed if purpose == "query" else model.passage_embed)(texts))
+            )
         unpooled = model.model.onnx_embed(texts).model_output
         return list(map(_word_by_word, texts, map(model.model.tokenizer.encode, texts), unpooled))
 

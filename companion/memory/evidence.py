@@ -55,6 +55,15 @@ def is_negative(text: str) -> bool:
     return bool(_NEGATION.search(text))
 
 
+def denies(sentence: str, claim: str) -> bool:
+    """Whether a sentence puts a "not" before a word that the claim affirms."""
+    denied = (
+        next((word for word in terms(sentence[found.end() :]) if word not in ("longer", "really")), "")
+        for found in _NEGATION.finditer(sentence)
+    )
+    return not is_negative(claim) and any(overlap(word, claim) for word in denied)
+
+
 def invented(claim: str, evidence: str) -> list[str]:
     """The names and numbers in a claim that the evidence lacks."""
     known = _stems(words(evidence)) | _stems(list(_FRAMING)) | set(regex.findall(r"\p{N}+", evidence))

@@ -17,7 +17,7 @@ from companion.llm.scrub import REDACTION
 from companion.memory.cards import NOTES, TOPICS, CardKind, slug_of
 from companion.memory.changes import AddFact, Edge
 from companion.memory.dates import anchored, day_of, periods
-from companion.memory.evidence import Quote, find_quote, invented, is_negative, overlap, quoted
+from companion.memory.evidence import Quote, denies, find_quote, invented, overlap, quoted
 from companion.memory.facts import MAX_FACT_CHARS, Relation, Source
 from companion.memory.graph import bare
 from companion.memory.memory import Memory
@@ -63,6 +63,7 @@ class Claim(Output):
 @dataclass(frozen=True)
 class Supported:
     change: AddFact
+    wording: str  # As the model wrote it, before its dates were spelled out.
     message: Message
     quote: Quote
     asked: str  # The question that the message answers, if any.
@@ -100,7 +101,7 @@ def check(claim: Claim, batch: Batch, memory: Memory) -> Supported:
         valid_from=datetime.combine(start, time(), memory.zone) if start else None,
         is_proposal=claim.inferred,
     )
-    return Supported(_filed(change, claim, evidence, memory), message, quote, asked)
+    return Supported(_filed(change, claim, evidence, memory), claim.fact, message, quote, asked)
 
 
 def _check_words(claim: Claim, quote: Quote, asked: str, evidence: str) -> None:
@@ -116,11 +117,7 @@ def _check_words(claim: Claim, quote: Quote, asked: str, evidence: str) -> None:
         return
     if not overlap(claim.fact, f"{asked} {quote.text}") or overlap(claim.fact, evidence) < MIN_OVERLAP:
         raise Unsupported("it says more than the quote")
-    if (
-        is_negative(quote.text)
-        and not is_negative(claim.fact)
-        and overlap(quote.text, claim.fact) > MIN_OVERLAP
-    ):
+    if denies(quote.sentence, claim.fact):
         raise Unsupported('it drops the user\'s "not"')
 
 

@@ -1,9 +1,9 @@
-"""Puts numbered items to a model, and gets exactly one answer for each."""
+"""Puts items to a model, and gets exactly one answer for each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import GenericAlias
-from typing import Any
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import Field, create_model
 
@@ -13,22 +13,34 @@ from companion.core.config import Role
 
 AT_ONCE = 24
 
+A = TypeVar("A")
+
 
 @dataclass(frozen=True)
-class Judge:
-    loop: Loop
+class Judge(Generic[A]):
+    """A small model cannot keep count or follow definitions. It gets `<name>_brief.md`: examples, one
+    item at a time, and a few plain words to choose from."""
+
     name: str
     role: Role
     answer: Any  # The type of one answer.
-    is_small: bool  # A small model loses count, so it gets one item at a time.
+    plain_words: Mapping[str, A]
 
-    async def ask(self, items: Sequence[str], turn_id: int | None) -> list[Any]:
+    async def ask(self, loop: Loop, items: Sequence[str], turn_id: int | None) -> list[A]:
         answers = []
-        size = 1 if self.is_small else AT_ONCE
-        for some in (items[start : start + size] for start in range(0, len(items), size)):
-            exactly: Any = (GenericAlias(list, self.answer), Field(min_length=len(some), max_length=len(some)))
-            output = create_model(self.name.title(), __base__=Output, answers=exactly)
+        for some in (items[start : start + AT_ONCE] for start in range(0, len(items), AT_ONCE)):
+            exactly = GenericAlias(list, self.answer), Field(min_length=len(some), max_length=len(some))
             listing = "\n\n".join(f"{number}. {item}" for number, item in enumerate(some, 1))
-            judged: Any = await self.loop.ask(Agent(self.name, self.role, output), turn_id, items=listing)
-            answers += judged.answers
+            answers += (
+                await loop.ask(self._agent(self.name, answers=exactly), turn_id, items=listing)
+            ).answers
         return answers
+
+    async def ask_briefly(self, loop: Loop, items: Sequence[str], turn_id: int | None) -> list[A]:
+        agent = self._agent(f"{self.name}_brief", answer=Literal[tuple(self.plain_words)])
+        return [self.plain_words[(await loop.ask(agent, turn_id, item=item)).answer] for item in items]
+
+    def _agent(self, prompt: str, **fields: Any) -> Agent[Any]:
+        return Agent(
+            self.name, self.role, create_model(self.name.title(), __base__=Output, **fields), prompt=prompt
+        )

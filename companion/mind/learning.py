@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import regex
 from pydantic import create_model
@@ -13,20 +13,17 @@ from companion.agent.loop import Loop
 from companion.agent.traces import Traces
 from companion.core.config import Models
 from companion.jobs.kind import Commit
-from companion.llm.identifiers import clip, pieces
+from companion.llm.identifiers import pieces
 from companion.memory.cards import TOPICS
 from companion.memory.memory import Memory
 from companion.memory.search.search import Search
 from companion.mind.claims import BriefClaim, Claim, Supported, Unsupported, check, exchanges
-from companion.mind.judging import Judge
-from companion.mind.reconciling import BriefComparison, Comparison, Reconciler
+from companion.mind.gate import gate
+from companion.mind.reconciling import Reconciler
 
 PIECE_CHARS = 6000
 SMALL_PIECE_CHARS = 800
-SHOWN_CHARS = 500  # Of a message, to the classifier.
 SMALL_CLAIMS = 6
-
-Verdict = Literal["keep", "fiction", "low value", "passing", "not stated", "inferred"]
 
 _CLAUSE_END = regex.compile(r"[.!?;,\n]\s|\band\b")
 
@@ -46,22 +43,16 @@ class Learner:
         self._is_small = models.of("memory").engine == "embedded"
         # Local models miss facts when shown several messages, and their calls cost nothing.
         self.batch_size = 8 if models.of("memory").engine == "hosted" else 1
-        self._gate = Judge(
-            loop, "classifier", "classifier", Verdict, models.of("classifier").engine == "embedded"
-        )
-        comparison = BriefComparison if self._is_small else Comparison
-        self._reconciler = Reconciler(
-            memory, search, Judge(loop, "reconcile", "memory", comparison, self._is_small)
-        )
+        self._has_small_gate = models.of("classifier").engine == "embedded"
+        self._reconciler = Reconciler(loop, memory, search, is_small=self._is_small)
         # While the classifier is down the job keeps coming back; its claims need not be bought each time.
         self._waiting: tuple[str, list[Claim]] = ("", [])
 
     async def learn(self, batch: Batch) -> Commit:
         supported, dropped = await asyncio.to_thread(self._sift, await self._claims(batch), batch)
         kept = []
-        for claim, verdict in zip(
-            supported, await self._gate.ask([*map(_shown, supported)], batch.turn_id), strict=True
-        ):
+        verdicts = await gate(self._loop, supported, batch.turn_id, is_small=self._has_small_gate)
+        for claim, verdict in zip(supported, verdicts, strict=True):
             if verdict == "keep":
                 kept.append(claim)
             elif verdict == "inferred":
@@ -112,11 +103,3 @@ def _brief_agent(text: str) -> Agent[Any]:
     places = steer(maxItems=min(SMALL_CLAIMS, len(_CLAUSE_END.split(text))))
     output = create_model("Claims", __base__=Output, facts=(list[BriefClaim], places))
     return Agent(MEMORY.name, MEMORY.role, output, prompt="memory_brief")
-
-
-def _shown(claim: Supported) -> str:
-    """The start of a long message tells whether it is a story; the sentence is the evidence."""
-    said = clip(claim.message.text, SHOWN_CHARS)
-    said = said if claim.quote.sentence in said else f"{said} {clip(claim.quote.sentence, SHOWN_CHARS)}"
-    asked = f"Asked: {claim.asked}\n" if claim.asked else ""
-    return f"{asked}Message: {' '.join(said.split())}\nNote: {claim.change.text}"

@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from companion.agent.agent import Output
+from companion.agent.loop import Loop
 from companion.llm.errors import ModelUnavailable
 from companion.memory.changes import AddFact
 from companion.memory.evidence import invented, is_negative, overlap
@@ -28,8 +30,16 @@ class Comparison(Output):
     rest: str = ""
 
 
-class BriefComparison(Output):
-    new: Standing
+RECONCILER = Judge(
+    "reconcile",
+    "memory",
+    Comparison,
+    {
+        "different": Comparison(new="unrelated"),
+        "changed": Comparison(new="replaces"),
+        "same": Comparison(new="same"),
+    },
+)
 
 
 @dataclass(frozen=True)
@@ -40,10 +50,10 @@ class Known:
 
 
 class Reconciler:
-    def __init__(self, memory: Memory, search: Search, judge: Judge) -> None:
+    def __init__(self, loop: Loop, memory: Memory, search: Search, *, is_small: bool) -> None:
         self._memory = memory
         self._search = search
-        self._judge = judge
+        self._ask = partial(RECONCILER.ask_briefly if is_small else RECONCILER.ask, loop)
 
     async def reconcile(self, claims: Sequence[Supported], turn_id: int | None) -> list[AddFact]:
         changes = [claim.change for claim in claims]
@@ -55,8 +65,8 @@ class Reconciler:
                 else:
                     pairs.append((index, known))
         items = [f"Old: {known.text}\nNew: {changes[index].text}" for index, known in pairs]
-        for (index, known), answer in zip(pairs, await self._judge.ask(items, turn_id), strict=True):
-            changes[index] = _noted(changes[index], known, Comparison(**answer.model_dump()))
+        for (index, known), answer in zip(pairs, await self._ask(items, turn_id), strict=True):
+            changes[index] = _noted(changes[index], known, answer)
         return changes
 
     def _rivals(self, claims: Sequence[Supported]) -> list[Known]:

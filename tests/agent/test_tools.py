@@ -16,7 +16,7 @@ SEARCH = Step(calls=[("search_memory", {"query": "locker"})])
 
 async def test_a_group_is_offered_only_once_loaded(user, model):
     user.memory.remember("Runs on Sundays", "routines")
-    load, read = ("load_tools", {"group": "cards"}), ("read_card", {"title": "Routines"})
+    load, read = ("load_tools", {"group": "memory"}), ("read_card", {"title": "Routines"})
     model.expect("driver", Step(calls=[load]), Step(calls=[read]), "You run.")
 
     assert await user.say("what are my habits?") == ["You run."]
@@ -32,7 +32,7 @@ async def test_a_group_is_offered_only_once_loaded(user, model):
         (("search_memory", '{"query": "lock'), "wrong arguments"),
         (("search_memory", {"q": "x"}), "query Field required"),
         (("delete_everything", {}), "no tool delete_everything"),
-        (("load_tools", {"group": "nope"}), "Choose from: cards, mood"),
+        (("load_tools", {"group": "nope"}), "Choose from: mood, memory"),
     ],
 )
 async def test_a_mistaken_call_goes_back_to_the_model(user, model, call, error):

@@ -237,3 +237,44 @@ def test_parts_fit_and_keep_every_character(runs):
         assert 0 < units <= 4096
         assert all(entity.offset + entity.length <= units for entity in piece.entities)
     assert all(sum(piece.text.count(c) for piece in pieces) == text.count(c) for c in "😀xéy")
+
+
+async def test_buttons_confirm_a_forgetting_and_a_stranger_cannot_press_them(running, telegram):
+    async with running(ME) as user:
+        telegram.say(ME, "/remember I keep bees")
+        telegram.say(ME, "/forget bees")
+        await replies(telegram, 2)
+        telegram.press(STRANGER, "Erase")
+        await until(lambda: telegram.made("answerCallbackQuery"))
+        assert user.facts("notes") == ["I keep bees"]
+
+        telegram.press(ME, "Erase")
+
+        assert (await replies(telegram, 3))[2].startswith("Erased")
+        assert user.facts("notes") == []
+        await until(lambda: telegram.made("editMessageReplyMarkup"))
+
+
+async def test_a_document_becomes_searchable_and_its_caption_is_answered(running, telegram, model):
+    model.expect("driver", "It is about your boiler.")
+    async with running(ME) as user:
+        telegram.send_file(ME, "lease.md", b"# Lease\nThe rent is due on the 3rd.")
+        telegram.send_file(ME, "photo.raw", b"\0\xff")
+        telegram.send_file(ME, "manual.txt", b"Bleed the boiler yearly.", caption="What is this?")
+
+        kept, refused, answer = await replies(telegram, 3)
+        assert user.memory.recall("rent", kind="document")[0].speaker == "lease.md"
+    assert "lease.md" in kept
+    assert "couldn't read photo.raw" in refused
+    assert answer == "It is about your boiler."
+    assert "Bleed the boiler yearly." in model.to("driver")[0].last
+
+
+async def test_off_the_record_holds_for_the_very_next_message(running, telegram, model):
+    model.expect("driver", "Understood.")
+    telegram.say(ME, "/offrecord")
+    telegram.send_file(ME, "notes.txt", b"zorblat")
+    telegram.say(ME, "My zorblat is ill")
+    async with running(ME) as user:
+        assert "Understood." in await replies(telegram, 3)
+    assert user.files_with("zorblat") == []

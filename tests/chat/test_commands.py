@@ -23,9 +23,9 @@ def test_what_counts_as_a_command(text, parsed):
 
 
 async def test_commands_work_with_no_model(user):
-    assert await user.say("/remember I am allergic to shellfish") == ["Remembered on the card Notes."]
+    assert await user.say("/remember I am allergic to shellfish") == ["Remembered on the card Notes, as f1."]
     assert await user.say("/recall shellfish") == ["- I am allergic to shellfish (2027-03-02, f1)"]
-    assert await user.say("/cards") == ["- **Notes** (1)"]
+    assert (await user.say("/cards"))[0].startswith("- **Notes** (1)\n\nStill empty: Documents, Family")
     assert "allergic to shellfish" in (await user.say("/cards NOTES"))[0]
     assert "0 failed" in (await user.say("/status"))[0]
     assert "/remember TEXT: Save a fact" in (await user.say("/help"))[0]

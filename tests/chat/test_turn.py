@@ -46,7 +46,7 @@ async def test_the_start_of_the_prompt_stays_the_same_between_turns(start, model
 
     prompts = [call.body["messages"] for call in model.to("driver")]
     broken = [old for old, new in zip(prompts, prompts[1:], strict=False) if new[: len(old) - 1] != old[:-1]]  # noqa: RUF007
-    assert 0 < len(broken) <= 5
+    assert 0 < len(broken) <= 6  # Five compactions, and the first card.
     assert max(map(len, prompts)) < 35
     assert len({str(call.body["tools"]) for call in model.to("driver")}) == 1
 

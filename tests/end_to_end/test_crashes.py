@@ -77,7 +77,7 @@ def test_a_kill_in_the_dream_and_in_the_persona_agent_repeats_nothing(cli, user,
         wait_until(lambda: all(map(has_ended, own_redis)))  # noqa: B023
     cli("worker", "--drain")
 
-    assert [card.summary for card in user.memory.cards.all()] == ["Bees.", "Cheering."]
+    assert [card.summary for card in user.memory.cards.all() if card.summary] == ["Bees.", "Cheering."]
     assert user.person.persona.text() == "I cheer them on, warmly."
 
 

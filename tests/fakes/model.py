@@ -18,8 +18,25 @@ AGENTS = {
     "Reflection": "introspection",
     "Summary": "dream",
     "Rewrite": "persona",
+    "Classifier": "classifier",
+    "Reconcile": "reconcile",
+    "Recap": "compact",
 }
-NOTHING = {"memory": {"facts": []}, "mood": {"feeling": "none"}, "introspection": {"reaction": "none"}}
+
+
+def each(answer):
+    """The same answer for every numbered item."""
+    return lambda call: {"answers": [answer] * len(re.findall(r"(?m)^\d+\. ", call.last))}
+
+
+NOTHING = {
+    "memory": {"facts": []},
+    "classifier": each("keep"),
+    "reconcile": each({"new": "unrelated"}),
+    "mood": {"feeling": "none"},
+    "introspection": {"reaction": "none"},
+    "compact": {"summary": "They chatted."},
+}
 
 
 @dataclass
@@ -78,7 +95,7 @@ class ScriptedModel(LoopbackServer):
         return {"model": name, "api_base": f"{self.url}/v1", **settings}
 
     def expect(self, agent, *answers):
-        """Each answer is text, a dict to send as JSON, a list of chunks, or a Step."""
+        """Each answer is text, a dict to send as JSON, a list of chunks, a Step, or a function of the call."""
         self._script[agent].extend(map(_step, answers))
 
     def always(self, agent, answer):
@@ -105,6 +122,7 @@ class ScriptedModel(LoopbackServer):
         self.faults += _broken_rules(body["messages"])
         script = self._script[call.agent]
         step = script.popleft() if script else self._standing.get(call.agent)
+        step = _step(step(call)) if callable(step) else step
         if step is None:
             self.faults.append(f"unexpected call by {call.agent}: {call.last}")
             step = Step(status=500)
@@ -171,8 +189,18 @@ def _broken_rules(messages):
         yield "an empty message"
 
 
-def fact(quote, text, card):
-    return {"facts": [{"quote": quote, "fact": text, "card": card}]}
+def fact(quote, text, card, **details):
+    return {"facts": [{"quote": quote, "fact": text, "card": card, **details}]}
+
+
+def against(known, standing, **details):
+    """The reconciler's answers: so for the known fact that holds this text, and unrelated for the rest."""
+    return lambda call: {
+        "answers": [
+            {"new": standing, **details} if known in old else {"new": "unrelated"}
+            for old in re.findall(r"Old: (.*)", call.last)
+        ]
+    }
 
 
 def mood(quote, valence="pleasant", labels=("happy",), associations=("work",), confidence=0.9):

@@ -30,6 +30,7 @@ class BotApi(LoopbackServer):
     def __init__(self):
         self.requests = []  # Those that took effect.
         self.pending = []
+        self._files = {}
         self.next_update_id = 1000
         self.has_webhook = False
         self.is_polling = False
@@ -38,7 +39,7 @@ class BotApi(LoopbackServer):
         self._arrived = asyncio.Event()
 
     def routes(self):
-        return [web.post("/bot{token}/{method}", self._handle)]
+        return [web.post("/bot{token}/{method}", self._handle), web.get("/file/bot{token}/{id}", self._file)]
 
     def config(self, *allowed):
         return {"token": TOKEN, "api_url": self.url, "allowed_users": list(allowed)}
@@ -53,6 +54,32 @@ class BotApi(LoopbackServer):
             **extra,
         }
         return self.deliver({"message": message})
+
+    def send_file(self, user, name, content, **extra):
+        key = f"file{len(self._files)}"
+        self._files[key] = content
+        document = {"file_id": key, "file_unique_id": key, "file_name": name, "file_size": len(content)}
+        return self.say(user, document=document, **extra)
+
+    def press(self, user, label):
+        """A button under the last message that had any."""
+        data = [request.data for request in self.made("sendMessage") if "reply_markup" in request.data][-1]
+        [key] = [
+            k
+            for row in json.loads(data["reply_markup"])["inline_keyboard"]
+            for k in row
+            if k["text"] == label
+        ]
+        assert len(key["callback_data"].encode()) <= 64
+        message = {"message_id": 1, "date": 1, "chat": {"id": int(data["chat_id"]), "type": "private"}}
+        sender = {"id": user, "is_bot": False, "first_name": "U"}
+        press = {
+            "id": f"9{next(self._message_ids)}",
+            "from": sender,
+            "chat_instance": "1",
+            "message": message,
+        }
+        return self.deliver({"callback_query": press | {"data": key["callback_data"]}})
 
     def deliver(self, update):
         self.next_update_id += 1
@@ -87,6 +114,9 @@ class BotApi(LoopbackServer):
             request.transport.abort()
         return web.json_response({"ok": True, "result": result})
 
+    async def _file(self, request):
+        return web.Response(body=self._files[request.match_info["id"]])
+
     def _fault(self, method, data):
         text = data.get("text", "")
         units = len(text.encode("utf-16-le")) // 2
@@ -117,6 +147,12 @@ class BotApi(LoopbackServer):
                 )
             self.is_polling = False
             return self.pending[:100]
+        if method == "getFile":
+            return {
+                "file_id": data["file_id"],
+                "file_unique_id": data["file_id"],
+                "file_path": data["file_id"],
+            }
         if method == "getMe":
             return {"id": 7000000001, "is_bot": True, "first_name": "Bot", "username": "loopback_bot"}
         if method == "sendMessage":

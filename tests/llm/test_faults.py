@@ -105,7 +105,7 @@ async def test_with_the_model_down_the_user_is_told_once_and_answered_later(user
     assert "Your message is kept" in notice
     for _ in range(6):
         assert await user.listen() == []
-    assert await user.say("/remember I keep bees") == ["Remembered on the card Notes."]
+    assert await user.say("/remember I keep bees") == ["Remembered on the card Notes, as f1."]
 
     model.start()
     model.expect("driver", "Congratulations!")

@@ -98,7 +98,7 @@ async def test_placeholders_are_stable_and_restored_in_the_stream_and_in_tool_ar
 async def test_every_agent_gets_scrubbed_text_and_so_do_the_traces(user, model, clock):
     model.expect("driver", "Noted.")
     model.expect("memory", fact("Kim's email is [EMAIL_1]", "Kim's email is [EMAIL_1].", "Kim"))
-    model.finds_nothing("mood")
+    model.finds_nothing("mood", "classifier")
     model.expect("introspection", reflection("email is [EMAIL_1]", "I was trusted with [EMAIL_1]."))
     model.always("dream", {"summary": "It is [EMAIL_1]."})
     model.expect("persona", {"persona": "I am careful with what I am trusted with."})
@@ -111,6 +111,7 @@ async def test_every_agent_gets_scrubbed_text_and_so_do_the_traces(user, model, 
     assert {call.agent for call in model.calls} == {
         "driver",
         "memory",
+        "classifier",
         "mood",
         "introspection",
         "dream",

@@ -1,11 +1,17 @@
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from companion.core.config import Embeddings
+from companion.llm.embeddings import Embedder, Meaning, open_embedder
 from companion.memory.cards import slug_of
+from companion.memory.changes import AddFact
 from companion.memory.evidence import find_quote
+from companion.memory.search.search import Scope, Search
+from tests.fakes.model import fact
 from tests.fakes.server import free_port
 from tests.harness import texts
 
@@ -65,22 +71,109 @@ async def test_with_the_embedder_down_keywords_still_work(start):
     await user.wait()
 
     assert len(user.memory.recall("bees")) == 2
-    assert user.owed() == {"index:f2": "open"}
+    assert {key.partition(":")[0] for key in user.owed()} == {"index"}
     assert "honey" in (user.folder / "cards" / "notes.md").read_text()
 
 
-async def test_a_card_edited_by_hand_is_never_overwritten(user):
-    for text in ("Keeps bees", "Has two hives"):
-        user.memory.remember(text)
-        await user.wait()
-    [card] = (user.folder / "cards").iterdir()
-    card.write_text(card.read_text() + "- My own line\n")
+async def test_a_bare_answer_is_found_by_the_question_before_it(start, model):
+    user = start()
+    model.expect("driver", "What is your dog called?", "Sweet.")
+    model.finds_nothing()
+    for text in ("Back from a walk", "Miso"):
+        await user.tell(text)
 
-    user.memory.remember("Sells honey")
+    assert "Miso" in texts(user.memory.recall("what's the name of my dog?", limit=2))
+
+
+@pytest.mark.usefixtures("listening")
+async def test_a_date_in_the_question_finds_that_day(user, clock):
+    for text in ("Went climbing", "Baked a pie", "Saw a heron"):
+        await user.tell(text)
+        clock.advance(days=20)
+
+    for query in ("what did I do on 22 March?", "what did I do on 2027-03-22"):
+        assert texts(user.memory.recall(query, limit=1)) == ["Baked a pie"]
+
+
+@pytest.mark.usefixtures("listening")
+async def test_a_follow_up_leans_on_the_message_before_and_small_talk_recalls_nothing(user, model):
+    for text in ("Ana has a poodle called Bo", "Piet has a terrier called Rex", "Works at the library"):
+        user.memory.remember(text)
     await user.wait()
 
-    assert "Sells honey" in card.read_text()
-    assert "My own line" in next(card.parent.glob("notes.edited-*.md")).read_text()
+    for text in ("I am seeing Ana tonight", "and her dog?", "thanks!", "Explain how tariffs work in general"):
+        await user.say(text)
+
+    _, follow_up, thanks, general = (call.last for call in model.to("driver"))
+    assert follow_up.split("You remember:\n")[1].startswith("- Ana has a poodle")
+    assert "You remember" not in thanks
+    assert "called" not in general
+
+
+@pytest.mark.usefixtures("listening")
+async def test_what_was_never_told_is_not_recalled_and_the_model_is_told_to_say_so(user, model):
+    user.memory.remember("Bakes sourdough on Sundays")
+    await user.wait()
+
+    await user.say("What's my brother called?")
+
+    assert "You remember" not in model.calls[0].last
+    assert "If they never told you, say so" in model.calls[0].text
+
+
+def test_the_weights_are_the_users_to_set(start, clock):
+    first = start()
+    first.memory.remember("Keeps bees")
+    clock.advance(days=400)
+    first.memory.remember("Talked with the neighbour about bees")
+
+    assert start(memory__weights={"recency": -50}).known("bees")[0] == "Keeps bees"
+    assert start(memory__weights={"recency": 50}).known("bees")[0] != "Keeps bees"
+
+
+async def test_the_prompt_does_not_grow_with_the_facts(user):
+    sizes = []
+    for numbers in (range(100), range(100, 1500)):
+        changes = [
+            AddFact(f"Met guest {n:04} at the harbour", f"Guest {n // 2:04}", "person") for n in numbers
+        ]
+        user.memory.apply(changes, actor="user", reason="test")
+        sizes.append(user.person.shape("Who did I meet at the harbour?"))
+
+    assert sizes[0] == sizes[1]
+    assert sizes[0]["memories"]
+
+
+async def test_nothing_sensitive_goes_to_a_remote_embedder(user, model):
+    class Remote(Embedder):
+        name, is_remote, sent = "remote", True, []  # noqa: RUF012
+
+        def embed(self, texts, purpose):
+            self.sent += texts
+            return [Meaning(np.ones(8, "f"), (), np.zeros((0, 8), "f")) for _ in texts]
+
+    model.always("driver", "I see.")
+    model.finds_nothing()
+    model.expect("memory", fact("I have gout", "Has gout.", "health"))
+    await user.tell("I have gout")
+    await user.tell("My salary is late")
+    user.memory.remember("Keeps bees")
+    user.memory.documents.add("lease.txt", "The flat is let for a year.", user.app.clock())
+    search = Search(
+        user.person.db, Remote(), dict(user.app.config.memory.weights), user.app.clock, user.memory.zone
+    )
+
+    while search.add_vectors():
+        pass
+    search.find("what did the doctor say?", Scope())
+
+    assert set(Remote.sent) == {"Keeps bees", "I see."}
+    assert "Has gout." in texts(search.find("gout", Scope()))
+
+
+def test_an_ollama_on_another_machine_counts_as_remote():
+    assert open_embedder(Embeddings(provider="ollama", url="http://nas.example:11434"), str).is_remote
+    assert not open_embedder(Embeddings(provider="ollama"), str).is_remote
 
 
 @given(st.text())

@@ -4,11 +4,9 @@ import pytest
 
 from tests.fakes.model import Step, fact, mood, reflection
 
+CHAIN = ["driver", "memory", "classifier", "mood", "introspection"]
 
-@pytest.fixture(autouse=True)
-def replies(model):
-    model.always("driver", "Tell me more.")
-    model.finds_nothing()
+pytestmark = pytest.mark.usefixtures("listening")
 
 
 async def test_a_turn_leaves_a_fact_a_mood_and_a_self_memory_in_that_order(user, model):
@@ -20,7 +18,7 @@ async def test_a_turn_leaves_a_fact_a_mood_and_a_self_memory_in_that_order(user,
     assert [call.agent for call in model.calls] == ["driver"]
     await user.wait()
 
-    assert [call.agent for call in model.calls] == ["driver", "memory", "mood", "introspection"]
+    assert [call.agent for call in model.calls] == CHAIN
     assert "- Starts at the bakery on Monday." in (user.folder / "cards" / "work.md").read_text()
     assert user.memory.facts.sources(1)[0].quote == "I start at the bakery on Monday"
     [entry] = user.person.diary.entries()
@@ -35,7 +33,7 @@ async def test_a_turn_leaves_a_fact_a_mood_and_a_self_memory_in_that_order(user,
     traced = [
         trace.agent for trace in user.person.traces.latest(20) if trace.event == "call" and trace.turn_id == 1
     ]
-    assert traced == ["driver", "memory", "mood", "introspection"]
+    assert traced == CHAIN
     assert user.owed() == {}
 
 
@@ -51,6 +49,7 @@ async def test_a_turn_leaves_a_fact_a_mood_and_a_self_memory_in_that_order(user,
         ),
         ("I have a sister", fact("I have a sister", "Has a sister called Ana.", "family")),
         ("I have cats", fact("I have cats", "Has 3 cats.", "home")),
+        ("I am not a vegan", fact("I am not a vegan", "Is a vegan.", "health")),
         ("my password is hunter22", fact("my password is", "The password is [SECRET].", "documents")),
     ],
 )
@@ -167,5 +166,33 @@ async def test_a_card_name_cannot_leave_the_folder(user, model):
     await user.say("I keep bees")
     await user.wait()
 
-    assert [file.name for file in (user.folder / "cards").iterdir()] == ["persona.md"]
+    assert user.facts("notes") == ["Keeps bees."]
     assert "bees" not in user.person.persona.text()
+
+
+async def test_small_talk_waits_for_a_real_message_and_is_read_with_it(user, model):
+    scheduler = user.app.scheduler(user.person)
+    await scheduler.take_on(user.person.background)
+    for text in ("hi", "thanks!"):
+        await user.say(text)
+    await scheduler.run(drain=True)
+    assert not model.to("memory")
+
+    await user.say("I keep bees")
+    await scheduler.run(drain=True)
+
+    assert [call.last for call in model.to("memory")] == ["User: hi\nUser: thanks!\nUser: I keep bees"]
+    assert len(model.to("mood")) == 1
+
+
+@pytest.mark.parametrize(("is_on", "hours"), [(True, 1), (False, 0)])
+async def test_small_talk_alone_is_read_after_an_hour_or_at_once(start, model, clock, is_on, hours):
+    user = start(memory__batch_small_talk=is_on)
+    scheduler = user.app.scheduler(user.person)
+    await scheduler.take_on(user.person.background)
+    await user.say("ok")
+
+    clock.advance(hours=hours)
+    await scheduler.run(drain=True)
+
+    assert len(model.to("memory")) == 1

@@ -25,11 +25,7 @@ async def test_at_four_it_sums_up_changed_cards_then_rewrites_the_persona(user, 
     await user.wait()
 
     assert [call.agent for call in model.calls] == ["dream", "dream", "persona"]
-    assert (
-        (user.folder / "cards" / "interests.md")
-        .read_text()
-        .startswith("# Interests\n\nKeeps bees.\n\n- Keeps")
-    )
+    assert "# Interests\n\n> Keeps bees.\n\n- Keeps" in (user.folder / "cards" / "interests.md").read_text()
     assert (user.folder / "persona.md").read_text() == GROWN + "\n"
     assert "Short answers suit them." in model.calls[-1].last
 
@@ -87,3 +83,31 @@ async def test_an_empty_persona_is_refused(user, model, clock):
     await user.wait()
 
     assert user.person.persona.text() == before
+
+
+async def test_a_sensitive_card_changes_only_with_approval(user, model, clock):
+    user.memory.remember("Has asthma", "health")
+    await user.wait()
+    model.expect("dream", {"summary": "Lives with asthma."})
+    clock.advance(days=1)
+    await user.wait()
+    assert user.memory.cards.find("health").summary == ""
+
+    assert "Lives with asthma." in (await user.say("/review"))[0]
+    await user.press("Accept c2")
+    assert user.memory.cards.find("health").summary == "Lives with asthma."
+
+    await user.say("/undo health")
+    assert user.memory.cards.find("health").summary == ""
+
+
+async def test_a_dream_that_returns_nothing_takes_nothing_away(user, model, clock):
+    model.expect("dream", {"summary": "Keeps bees."}, {"summary": ""})
+    for text in ("Keeps bees", "Sells honey"):
+        user.memory.remember(text, "interests")
+        await user.wait()
+        clock.advance(days=1)
+        await user.wait()
+
+    assert user.memory.cards.find("interests").summary == "Keeps bees."
+    assert user.facts("interests") == ["Keeps bees", "Sells honey"]

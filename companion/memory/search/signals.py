@@ -140,7 +140,10 @@ def relevance_of(signals: dict[str, Signal]) -> Signal:
     """How well each row matches, on a scale that does not depend on the other rows."""
     meaning = np.maximum(signals["meaning"], signals["meaning_asked"])
     named = signals["date"] | signals.get("card", False) | signals.get("hop", False)
-    return np.asarray((meaning + signals["words"]) / 3 + signals["keyword_nearby"] / 6 + 0.15 * named)
+    keyword = signals["keyword_nearby"]
+    by_keyword_alone = 0.25 * (signals["keyword"] > 0) + keyword / 4
+    by_both = (meaning + signals["words"]) / 3 + keyword / 6
+    return np.asarray(np.where(signals["meaning"] == 0, by_keyword_alone, by_both) + 0.15 * named)
 
 
 def _during(times: Signal, question: Question, slack: float) -> Signal:

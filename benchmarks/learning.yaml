@@ -1,0 +1,67 @@
+# Invented messages, model-labelled. Each lists the facts worth keeping. A saved fact counts as right if it
+# has all the words of one of them, where a|b accepts either; and each of those counts once.
+- {say: "my daughter Freya starts at Oakfield primary in September", keep: [freya oakfield]}
+- {say: "I've been lactose intolerant since uni, so annoying", keep: [lactose]}
+- {say: "Signed the lease!! We now rent a flat in Ghent", keep: [ghent]}
+- {say: "work is fine. i'm a paramedic, did i ever say?", keep: [paramedic]}
+- {say: "Took Biscuit to the vet. He's our beagle, twelve years old now", keep: [biscuit|beagle, twelve|12]}
+- {say: "I can't swim, never learned", keep: [swim not|never|n't]}
+- {say: "My wife Hannah is a marine biologist.", keep: [hannah biologist]}
+- {say: "i drive a 2014 Honda Jazz and the clutch is going", keep: [honda]}
+- {say: "I take 50 mg of sertraline every morning", keep: [sertraline]}
+- {say: "We're saving for a house deposit, about 400 a month", keep: [deposit|house]}
+- {say: "Grew up in Nairobi, moved to Leeds when I was 19", keep: [nairobi, leeds]}
+- {say: "honestly my favourite film is Spirited Away", keep: [spirited]}
+- {say: "I'm learning Portuguese, mostly on the train", keep: [portuguese]}
+- {say: "My passport expires in March 2029", keep: [passport 2029]}
+- {say: "quit smoking two years ago and never looked back", keep: [smok quit|stop]}
+- {say: "Can you suggest a present for my brother Tomas? He collects vinyl.", keep: [vinyl]}
+- {say: "I volunteer at the food bank on Thursdays", keep: [food bank]}
+- {say: "im left handed lol", keep: [left]}
+- {say: "My mum has Parkinson's, so I visit her every weekend.", keep: [parkinson, visit]}
+- {say: "I'm writing a novel about lighthouse keepers", keep: [novel]}
+- {say: "Terrified of flying. Always have been.", keep: [flying]}
+- {say: "my best friend Oluwa got engaged yesterday!", keep: [oluwa engaged]}
+- {say: "I don't drink alcohol", keep: [alcohol not|n't]}
+- {say: "We booked two weeks in Sardinia for July", keep: [sardinia]}
+- {say: "I have a PhD in chemistry but I work in insurance", keep: [chemistry, insurance]}
+- {say: "Ugh, Mondays. At least I play five-a-side every Monday night.", keep: [five-a-side]}
+- {say: "My landlord is called Mr Petrov", keep: [petrov]}
+- {say: "I support Celtic, for my sins", keep: [celtic]}
+- {say: "we have solar panels on the roof", keep: [solar]}
+- {say: "I'm 41 and I got divorced in 2022", keep: ["41", divorc]}
+- {say: "Ich wohne seit drei Jahren in Hamburg.", keep: [hamburg]}
+- {say: "please call me Jo, nobody says Joanna", keep: [jo]}
+
+- {say: "good morning!"}
+- {say: "How many ounces are in a litre?"}
+- {say: "so bored in this meeting"}
+- {say: "I'm heading to the shop, back in ten"}
+- {say: "Suppose I won the lottery and bought a castle in Scotland"}
+- {say: "You are a tavern keeper and I am an elf ranger named Silvan"}
+- {say: "The Great Wall is not visible from space, apparently"}
+- {say: "haha that's brilliant"}
+- {say: "Translate 'I have three sisters' into French"}
+- {say: "my coffee has gone cold"}
+- {say: "I could eat a horse"}
+- {say: "What's the best way to clean an oven?"}
+- {say: "Give me five names for a bakery"}
+- {say: "feeling a bit meh"}
+- {say: "I dreamt I was married to a Russian spy"}
+- {say: "ok I'll try that, thanks"}
+- {say: "It's freezing outside"}
+- {say: "Do you think cats understand their names?"}
+- {say: "In the book, the hero lives in Prague and works as a clockmaker"}
+- {say: "sorry, typo"}
+- {say: "I'm watching the rain"}
+- {say: "Summarise the causes of the First World War"}
+- {say: "my phone is at 3%"}
+- {say: "I wish I lived by the sea"}
+- {say: "Messi scored twice last night"}
+- {say: "no, that's not what I meant"}
+- {say: "going to bed, night"}
+- {say: "my wifi password is Tr0ub4dor99"}
+- {say: "I've got a headache coming on"}
+- {say: "Would I like sushi, do you reckon?"}
+- {say: "yeah right, and I'm the Queen of England"}
+- {say: "Bitte erkläre mir, wie Gezeiten entstehen."}

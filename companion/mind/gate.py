@@ -1,0 +1,73 @@
+"""The classifier: decides which supported claims are worth keeping."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from companion.agent.loop import Loop
+from companion.llm.identifiers import clip
+from companion.mind.claims import Supported
+from companion.mind.judging import Judge
+
+SHOWN_CHARS = 500
+
+Verdict = Literal["keep", "fiction", "low value", "passing", "not stated", "inferred"]
+
+CLASSIFIER = Judge[Verdict](
+    "classifier",
+    "classifier",
+    Verdict,
+    {"lasting": "keep", "temporary": "passing", "imaginary": "fiction", "remark": "low value"},
+)
+
+# A small model calls nearly everything lasting, so for it English grammar decides the plain cases first.
+_MAKE_BELIEVE = re.compile(
+    r"""\b(?:imagine|pretend|suppose|what\ if|if\ I\ (?:had|were|was|won|could)|let['’]?s\ (?:say|play)|role.?play
+        |hypothetical\w*|I\ wish|(?:write|tell)\ (?:me\ )?an?\ |in\ (?:my|the|this)\ (?:story|novel|game|dream)
+        |dreamt|dreamed|kidding|jk)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_REMARK = re.compile(
+    r"""\b(?:says|said|states?d?|mention\w*|ask(?:s|ed|ing)|request\w*|wonder\w*|thinks|believes|agrees|finds
+        |thank\w*|greet\w*|express\w*|curious|unsure|wants\ (?:to\ know|help|you|an?\b)|needs|would|might|should
+        |looking\ for)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LASTING = """learn|study|train|work|liv|mov|plann|expect|gett|sav|dat|writ|build|rais|recover|renovat|start
+    |retir|teach|tak"""
+_PASSING = re.compile(
+    rf"""\b(?:(?:is|are|was)\ (?:currently\ |still\ |just\ )?(?!(?:{_LASTING})ing)\w{{2,}}ing|feels|felt|about\ to
+        |today|tonight|this\ (?:morning|afternoon|evening)|right\ now|at\ the\ moment|woke
+        |tired|exhausted|hungry|sleepy|bored|stressed|sad|happy|angry|annoyed|nervous|excited|late)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_OWN = re.compile(r"(?i)\b(?:i|im|ive|my|me|we|our|us|mum|mom|dad)\b")
+
+
+async def gate(
+    loop: Loop, claims: Sequence[Supported], turn_id: int | None, *, is_small: bool
+) -> list[Verdict]:
+    if not is_small:
+        return await CLASSIFIER.ask(loop, [*map(_shown, claims)], turn_id)
+    return [
+        _by_grammar(claim) or (await CLASSIFIER.ask_briefly(loop, [claim.wording], turn_id))[0]
+        for claim in claims
+    ]
+
+
+def _by_grammar(claim: Supported) -> Verdict | None:
+    if _MAKE_BELIEVE.search(claim.message.text):
+        return "fiction"
+    if _PASSING.search(claim.wording):
+        return "passing"
+    # People drop the "I" of "just got promoted", but then the note supplies it.
+    is_personal = claim.asked or _OWN.search(claim.message.text) or claim.wording.startswith("The user ")
+    return "low value" if _REMARK.search(claim.wording) or not is_personal else None
+
+
+def _shown(claim: Supported) -> str:
+    """The start of a long message tells whether it is a story; the sentence is the evidence."""
+    said = clip(claim.message.text, SHOWN_CHARS)
+    said = said if claim.quote.sentence in said else f"{said} {clip(claim.quote.sentence, SHOWN_CHARS)}"
+    asked = f"Asked: {claim.asked}\n" if claim.asked else ""
+    return f"{asked}Message: {' '.join(said.split())}\nNote: {claim.wording}"

@@ -1,0 +1,94 @@
+import pytest
+
+from companion.memory.changes import AddFact
+
+pytestmark = pytest.mark.usefixtures("listening")
+
+
+async def test_a_pinned_fact_is_in_every_prompt_once_until_it_is_unpinned(user, model):
+    user.memory.remember("Is allergic to penicillin")
+    await user.say("/pin F1")
+
+    for text in ("hello", "Am I allergic to anything?", "/unpin 1", "/clear", "hello"):
+        await user.say(text)
+
+    assert [call.text.count("penicillin") for call in model.to("driver")] == [1, 1, 0]
+
+
+async def test_pins_beyond_their_budget_are_refused(start):
+    user = start(memory__pinned_tokens=8)
+    for text in ("Is allergic to penicillin", "Is allergic to shellfish"):
+        user.memory.remember(text)
+    await user.say("/pin f1")
+
+    assert "doesn't fit" in (await user.say("/pin f2"))[0]
+    assert await user.say("/pin") == ["- Is allergic to penicillin (2027-03-02, f1, pinned)"]
+
+
+async def test_undo_walks_back_and_refuses_to_skip_a_later_change(user):
+    user.memory.remember("Lives in Oslo")
+    user.memory.apply([AddFact("Lives in Bergen", conflicts=[1])], actor="memory", reason="test")
+
+    assert "Undo it first" in (await user.say("/undo c1"))[0]
+    assert 'End f1 "Lives in Oslo"' in (await user.say("/undo"))[0]
+    assert user.facts("notes") == ["Lives in Oslo"]
+    await user.say("/undo")
+    assert await user.say("/undo") == ["There is nothing to undo."]
+    assert user.known("where did I live") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("/why f9", "There is no fact f9"),
+        ("/pin " + "9" * 40, "There is no fact"),
+        ("/review accept c9", "no such proposal"),
+        ("/review maybe", "Usage: /review"),
+        ("/forget the", "Nothing matches"),
+        ("/forget m77", "Nothing matches"),
+        ("/undo c" + "9" * 40, "There is no card"),
+    ],
+)
+async def test_a_wrong_id_says_so(user, text, answer):
+    assert answer in (await user.say(text))[0]
+
+
+async def test_health_money_and_papers_start_sensitive_and_any_card_can_be(user):
+    await user.say("/sensitive Relationships")
+    await user.say("/sensitive finances off")
+
+    assert [card.slug for card in user.memory.cards.all() if card.sensitive] == [
+        "documents",
+        "health",
+        "relationships",
+    ]
+
+
+async def test_reindexing_finds_the_same(user):
+    user.memory.remember("Drives a blue Skoda")
+    await user.tell("The clutch is going")
+    before = [hit.id for hit in user.memory.recall("car trouble")]
+
+    await user.tell("/reindex")
+
+    assert [hit.id for hit in user.memory.recall("car trouble")] == before != []
+
+
+async def test_off_the_record_stores_nothing_and_outlasts_a_restart(start, model):
+    user = start()
+    user.memory.remember("Keeps bees")
+    await user.say("/offrecord")
+    model.expect("driver", "Write to [EMAIL_90001].")
+
+    assert await user.say("My bees? Ask zorblat@example.org") == ["Write to zorblat@example.org."]
+    await user.say("And then?")
+    await (user := start()).tell("Zorblat again")
+    await user.say("/offrecord")
+    await user.tell("Where were we?")
+
+    first, second, _, back = model.to("driver")
+    assert "Keeps bees" in first.last
+    assert "[EMAIL_90001]" in second.text
+    assert "zorblat" not in (first.text + back.text).lower()
+    assert user.files_with("zorblat") == []
+    assert len(model.to("memory")) == 1
