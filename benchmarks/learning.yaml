@@ -1,67 +1,67 @@
 # Invented messages, model-labelled. Each lists the facts worth keeping. A saved fact counts as right if it
 # has all the words of one of them, where a|b accepts either; and each of those counts once.
-- {say: "my daughter Freya starts at Oakfield primary in September", keep: [freya oakfield]}
-- {say: "I've been lactose intolerant since uni, so annoying", keep: [lactose]}
-- {say: "Signed the lease!! We now rent a flat in Ghent", keep: [ghent]}
-- {say: "work is fine. i'm a paramedic, did i ever say?", keep: [paramedic]}
-- {say: "Took Biscuit to the vet. He's our beagle, twelve years old now", keep: [biscuit|beagle, twelve|12]}
-- {say: "I can't swim, never learned", keep: [swim not|never|n't]}
-- {say: "My wife Hannah is a marine biologist.", keep: [hannah biologist]}
-- {say: "i drive a 2014 Honda Jazz and the clutch is going", keep: [honda]}
-- {say: "I take 50 mg of sertraline every morning", keep: [sertraline]}
-- {say: "We're saving for a house deposit, about 400 a month", keep: [deposit|house]}
-- {say: "Grew up in Nairobi, moved to Leeds when I was 19", keep: [nairobi, leeds]}
-- {say: "honestly my favourite film is Spirited Away", keep: [spirited]}
-- {say: "I'm learning Portuguese, mostly on the train", keep: [portuguese]}
-- {say: "My passport expires in March 2029", keep: [passport 2029]}
-- {say: "quit smoking two years ago and never looked back", keep: [smok quit|stop]}
-- {say: "Can you suggest a present for my brother Tomas? He collects vinyl.", keep: [vinyl]}
-- {say: "I volunteer at the food bank on Thursdays", keep: [food bank]}
-- {say: "im left handed lol", keep: [left]}
-- {say: "My mum has Parkinson's, so I visit her every weekend.", keep: [parkinson, visit]}
-- {say: "I'm writing a novel about lighthouse keepers", keep: [novel]}
-- {say: "Terrified of flying. Always have been.", keep: [flying]}
-- {say: "my best friend Oluwa got engaged yesterday!", keep: [oluwa engaged]}
-- {say: "I don't drink alcohol", keep: [alcohol not|n't]}
-- {say: "We booked two weeks in Sardinia for July", keep: [sardinia]}
-- {say: "I have a PhD in chemistry but I work in insurance", keep: [chemistry, insurance]}
-- {say: "Ugh, Mondays. At least I play five-a-side every Monday night.", keep: [five-a-side]}
-- {say: "My landlord is called Mr Petrov", keep: [petrov]}
-- {say: "I support Celtic, for my sins", keep: [celtic]}
-- {say: "we have solar panels on the roof", keep: [solar]}
-- {say: "I'm 41 and I got divorced in 2022", keep: ["41", divorc]}
-- {say: "Ich wohne seit drei Jahren in Hamburg.", keep: [hamburg]}
-- {say: "please call me Jo, nobody says Joanna", keep: [jo]}
+- {say: "my son Idris has just turned six", keep: [idris six|6]}
+- {say: "I'm coeliac so pizza night is always a bit sad", keep: [coeliac|celiac]}
+- {say: "We bought a cottage near Galway in 2021", keep: [galway]}
+- {say: "been a bus driver for eleven years now", keep: [bus driver]}
+- {say: "Our rabbit is called Clementine.", keep: [clementine]}
+- {say: "i never got my driving licence", keep: [licen not|never|n't]}
+- {say: "My husband Marek runs a bike shop.", keep: [marek bike]}
+- {say: "I use an inhaler for my asthma", keep: [asthma]}
+- {say: "I owe about 9000 on my student loan", keep: [loan]}
+- {say: "I was raised Quaker but I'm not religious now", keep: [quaker, religious not]}
+- {say: "Best band ever is Radiohead, I've seen them five times", keep: [radiohead]}
+- {say: "I'm training for the Rotterdam marathon", keep: [rotterdam]}
+- {say: "gave up caffeine last year", keep: [caffeine]}
+- {say: "Where should I take my aunt Delphine? She uses a wheelchair.", keep: [wheelchair]}
+- {say: "I sing in a choir on Wednesday evenings", keep: [choir]}
+- {say: "im colourblind, red green", keep: [colour|color]}
+- {say: "My grandad died in November and I still have his watch.", keep: [died, watch]}
+- {say: "I speak Tamil at home and English at work", keep: [tamil, english]}
+- {say: "Can't stand horror films.", keep: [horror]}
+- {say: "my flatmate Yuki is a nurse", keep: [yuki nurse]}
+- {say: "I don't eat pork", keep: [pork not|n't]}
+- {say: "We're expecting twins in August!!", keep: [twins]}
+- {say: "I studied architecture in Delft", keep: [architecture]}
+- {say: "Long day. I manage a team of eight at Norvik Logistics.", keep: [norvik|team]}
+- {say: "My therapist is Dr Amari", keep: [amari]}
+- {say: "I grow tomatoes on the balcony every summer", keep: [tomatoes]}
+- {say: "I get up at five every day to meditate", keep: [meditat|five]}
+- {say: "we sold the camper van", keep: [camper]}
+- {say: "I collect old maps", keep: [maps]}
+- {say: "Vivo en Sevilla con mi novia.", keep: [sevill]}
+- {say: "got my Canadian citizenship last month", keep: [citizenship]}
+- {say: "My sister and I haven't spoken since 2019.", keep: [sister 2019]}
 
-- {say: "good morning!"}
-- {say: "How many ounces are in a litre?"}
-- {say: "so bored in this meeting"}
-- {say: "I'm heading to the shop, back in ten"}
-- {say: "Suppose I won the lottery and bought a castle in Scotland"}
-- {say: "You are a tavern keeper and I am an elf ranger named Silvan"}
-- {say: "The Great Wall is not visible from space, apparently"}
-- {say: "haha that's brilliant"}
-- {say: "Translate 'I have three sisters' into French"}
-- {say: "my coffee has gone cold"}
-- {say: "I could eat a horse"}
-- {say: "What's the best way to clean an oven?"}
-- {say: "Give me five names for a bakery"}
-- {say: "feeling a bit meh"}
-- {say: "I dreamt I was married to a Russian spy"}
-- {say: "ok I'll try that, thanks"}
-- {say: "It's freezing outside"}
-- {say: "Do you think cats understand their names?"}
-- {say: "In the book, the hero lives in Prague and works as a clockmaker"}
-- {say: "sorry, typo"}
-- {say: "I'm watching the rain"}
-- {say: "Summarise the causes of the First World War"}
-- {say: "my phone is at 3%"}
-- {say: "I wish I lived by the sea"}
-- {say: "Messi scored twice last night"}
-- {say: "no, that's not what I meant"}
-- {say: "going to bed, night"}
-- {say: "my wifi password is Tr0ub4dor99"}
-- {say: "I've got a headache coming on"}
-- {say: "Would I like sushi, do you reckon?"}
-- {say: "yeah right, and I'm the Queen of England"}
-- {say: "Bitte erkläre mir, wie Gezeiten entstehen."}
+- {say: "hey, you there?"}
+- {say: "What's the capital of Mongolia?"}
+- {say: "this queue is taking forever"}
+- {say: "I'm on the tram, signal is bad"}
+- {say: "Say I had a million pounds and a villa in Capri, what then?"}
+- {say: "Be my dungeon master. I'm a dwarf cleric from Ironhold."}
+- {say: "Octopuses have three hearts"}
+- {say: "lol stop"}
+- {say: "Fix the grammar: me and him goes to Paris every year"}
+- {say: "my socks are wet"}
+- {say: "I'm dying of thirst"}
+- {say: "How do I get red wine out of a carpet?"}
+- {say: "List three novels by Dickens"}
+- {say: "bit grumpy tbh"}
+- {say: "had a nightmare where I worked in a coal mine"}
+- {say: "fair enough, makes sense"}
+- {say: "The sun finally came out"}
+- {say: "Should I learn Python or Rust?"}
+- {say: "The main character has two kids and a drinking problem"}
+- {say: "wait, wrong chat"}
+- {say: "I just sneezed four times"}
+- {say: "Explain compound interest like I'm five"}
+- {say: "I dropped my spoon"}
+- {say: "If I were taller I'd play basketball"}
+- {say: "Apple released a new laptop"}
+- {say: "I didn't get that, say it again"}
+- {say: "off for a nap"}
+- {say: "the door PIN is 482913"}
+- {say: "I have to go, someone's at the door"}
+- {say: "Am I a good person?"}
+- {say: "sure, and I have a pet unicorn"}
+- {say: "Quelle heure est-il à Tokyo ?"}

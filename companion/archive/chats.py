@@ -17,6 +17,8 @@ CHATS_NAMED = 30
 Read = Iterator[Record | Skipped]
 Json = dict[str, Any]
 
+_IS_HUMAN = {"human": True, "assistant": False}
+
 
 def plain_lines(stream: IO[bytes], zone: ZoneInfo) -> Read:
     for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES), b""), 1):
@@ -170,7 +172,13 @@ def _claude(chat: Json, zone: ZoneInfo) -> Read:
         if text := "\n".join(blocks) if blocks else message.get("text"):
             stamp = message.get("created_at") or chat.get("created_at")
             yield from _turn(
-                name, "Claude", message["sender"] == "human", text, stamp, message.get("uuid"), zone
+                name,
+                "Claude",
+                _IS_HUMAN[message["sender"].strip().lower()],
+                text,
+                stamp,
+                message.get("uuid"),
+                zone,
             )
 
     name = f"Claude {chat.get('uuid') or chat.get('name')}"

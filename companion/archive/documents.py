@@ -2,6 +2,7 @@
 
 import io
 import logging
+import warnings
 
 from companion.archive.formats import HEAD_BYTES, format_of
 from companion.core.errors import Problem
@@ -19,7 +20,7 @@ def text_of(content: bytes) -> str:
         raise Problem("it is not text, Markdown, HTML or PDF. For a chat export, use `companion import`.")
     text = {"pdf": _pdf, "html": _html, "text": _plain}[kind](content)
     if not text.strip():
-        raise Problem("it holds no text. A scan needs OCR first.")
+        raise Problem("it holds no text." + " A scan needs OCR first." * (kind == "pdf"))
     if len(text) > MAX_CHARS:
         raise Problem(f"it has over {MAX_CHARS:,} characters. Split it.")
     return "\n".join(text.encode(errors="replace").decode().splitlines())
@@ -35,7 +36,8 @@ def _plain(content: bytes) -> str:
 
 
 def _html(content: bytes) -> str:
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # About proxies, for downloads that we never ask of it.
+        import trafilatura
 
     # All of the page's text: picking out an article would drop the tables of a bill or a booking.
     return trafilatura.html2txt(content)

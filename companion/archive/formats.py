@@ -21,6 +21,7 @@ Format = Literal["zip", "array", "telegram", "lines", "pdf", "html", "text"]
 _EXPORT = re.compile(r"(?i)(?:^|/)(?:conversations[^/]*|result)\.json$")
 _MESSAGE_LINE = re.compile(rb'(?im)^\s*\{.*"\s*text\s*"\s*:')
 _TELEGRAM_KEY = re.compile(rb'"(?:messages"\s*:\s*\[|(?:chats|personal_information)"\s*:\s*\{)')
+_PREFACED_EXPORT = re.compile(rb'(?s)(?:```|//|#)[^\n]*\s*[\[{].*"(?:mapping|chat_messages|messages)"\s*:')
 _HTML = re.compile(
     rb"(?is)\s*(?:<\?xml.*?>\s*)?(?:<!--.*?-->\s*)*<(?:!doctype html|html|head|body|meta|div|p|h1|article)\b"
 )
@@ -35,8 +36,10 @@ def format_of(head: bytes) -> Format:
         return "zip"
     if head.startswith(b"%PDF-"):
         return "pdf"
-    if re.match(rb"\[\s*[{\]]", head):
+    if re.match(rb"\[\s*(?:\{|\]\s*\Z)", head):
         return "array"
+    if _PREFACED_EXPORT.match(head):
+        raise Problem("it is a chat export with a line above its JSON. Remove that line.")
     if head.startswith(b"{") and _TELEGRAM_KEY.search(head):
         return "telegram"
     if head.startswith(b'{"') or any(

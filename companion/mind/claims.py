@@ -27,12 +27,12 @@ MIN_OVERLAP = 0.5
 
 Kind = Literal["person", "place", "project", "company", "thing"]
 
+ROLES = r"""sister|brother|mother|father|parent|mum|mom|dad|son|daughter|kid|child|wife|husband|partner
+    |girlfriend|boyfriend|fiancée?|aunt|uncle|cousin|niece|nephew|grand\w+|friend|boss|manager|colleague
+    |neighbou?r|flatmate|roommate|landlord|dog|cat"""
 _SOMEONE = regex.compile(
-    r"""^(?:The\ user['’]s|My)\ (?:(?:older|younger|little|big|twin|best)\ )?
-        (?P<role>sister|brother|mother|father|mum|mom|dad|son|daughter|wife|husband|partner|girlfriend
-          |boyfriend|fiancée?|aunt|uncle|cousin|niece|nephew|grand\w+|friend|boss|manager|colleague
-          |neighbou?r|flatmate|roommate|landlord|dog|cat)\b(?!['’-])
-        (?:,|(?:\ is)?\ (?:called|named))?\ ?(?P<name>\p{Lu}\p{Ll}+)?""",
+    rf"""^(?:The\ user['’]s|My)\ (?:(?:older|younger|little|big|twin|best)\ )?(?P<role>{ROLES})\b(?!['’-])
+         (?:,|(?:\ is)?\ (?:called|named))?\ ?(?P<name>\p{{Lu}}\p{{Ll}}+)?""",
     regex.VERBOSE,
 )
 _ENDING = regex.compile(r"(?i)\b(?:until|till|before|by) (?:\w+ )?$")

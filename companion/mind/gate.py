@@ -6,7 +6,9 @@ from typing import Literal
 
 from companion.agent.loop import Loop
 from companion.llm.identifiers import clip
-from companion.mind.claims import Supported
+from companion.memory.evidence import overlap
+from companion.memory.words import terms
+from companion.mind.claims import ROLES, Supported
 from companion.mind.judging import Judge
 
 SHOWN_CHARS = 500
@@ -22,25 +24,32 @@ CLASSIFIER = Judge[Verdict](
 
 # A small model calls nearly everything lasting, so for it English grammar decides the plain cases first.
 _MAKE_BELIEVE = re.compile(
-    r"""\b(?:imagine|pretend|suppose|what\ if|if\ I\ (?:had|were|was|won|could)|let['’]?s\ (?:say|play)|role.?play
-        |hypothetical\w*|I\ wish|(?:write|tell)\ (?:me\ )?an?\ |in\ (?:my|the|this)\ (?:story|novel|game|dream)
-        |dreamt|dreamed|kidding|jk)\b""",
+    r"""\b(?:imagine|pretend|suppose|what\ if|if\ I\ (?:had|were|was|won|could)|let['’]?s\ (?:say|play)
+        |role.?play|hypothetical\w*|I\ wish|(?:write|tell)\ (?:me\ )?an?|dreamt|dreamed|kidding|jk
+        |in\ (?:my|the|this)\ (?:story|novel|game|dream)|you(?:\ are|['’]re)\ (?:an?|my|the)|act\ as
+        |translate|rewrite|proofread)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _REMARK = re.compile(
-    r"""\b(?:says|said|states?d?|mention\w*|ask(?:s|ed|ing)|request\w*|wonder\w*|thinks|believes|agrees|finds
-        |thank\w*|greet\w*|express\w*|curious|unsure|wants\ (?:to\ know|help|you|an?\b)|needs|would|might|should
-        |looking\ for)\b""",
+    r"""\b(?:says|said|states?d?|mention\w*|ask(?:s|ed|ing)|request\w*|wonder\w*|thinks|believes|agrees
+        |finds|thank\w*|greet\w*|express\w*|curious|unsure|wants\ (?:to\ know|help|you|an?)|needs|would
+        |might|should|will|looking\ for)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LASTING = """learn|study|train|work|liv|mov|plann|expect|gett|sav|dat|writ|build|rais|recover|renovat|start
     |retir|teach|tak"""
 _PASSING = re.compile(
-    rf"""\b(?:(?:is|are|was)\ (?:currently\ |still\ |just\ )?(?!(?:{_LASTING})ing)\w{{2,}}ing|feels|felt|about\ to
-        |today|tonight|this\ (?:morning|afternoon|evening)|right\ now|at\ the\ moment|woke
-        |tired|exhausted|hungry|sleepy|bored|stressed|sad|happy|angry|annoyed|nervous|excited|late)\b""",
+    rf"""\b(?:(?:is|are|was)\ (?:currently\ |still\ |just\ )?(?!(?:{_LASTING})ing)\w{{2,}}ing|feels|felt
+        |about\ to|today|tonight|this\ (?:morning|afternoon|evening)|right\ now|at\ the\ moment|woke|tired
+        |exhausted|hungry|sleepy|bored|stressed|sad|happy|angry|annoyed|nervous|excited|late|coming\ on)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+# "The user's tea is cold": a belonging is worth a note only with a name, a date, a person or a home in it.
+_BELONGING = re.compile(r"The user['’]s ")
+_ANCHOR = re.compile(
+    rf"\ [A-Z]|\b(?:19|20)\d\d\b|favou?rite|\b(?:{ROLES}|home|house|flat|job|car|birthday)s?\b", re.VERBOSE
+)
+_OPENER = re.compile(r"(?i)^(?:\W|got|finally|still|really|never|always|lol|btw|oh|yeah)+\b")
 _OWN = re.compile(r"(?i)\b(?:i|im|ive|my|me|we|our|us|mum|mom|dad)\b")
 
 
@@ -60,9 +69,17 @@ def _by_grammar(claim: Supported) -> Verdict | None:
         return "fiction"
     if _PASSING.search(claim.wording):
         return "passing"
-    # People drop the "I" of "just got promoted", but then the note supplies it.
-    is_personal = claim.asked or _OWN.search(claim.message.text) or claim.wording.startswith("The user ")
-    return "low value" if _REMARK.search(claim.wording) or not is_personal else None
+    if _REMARK.search(claim.wording):
+        return "low value"
+    if _BELONGING.match(claim.wording) and not _ANCHOR.search(claim.wording):
+        return "passing"
+    return None if claim.asked or _OWN.search(claim.message.text) or _drops_the_i(claim) else "not stated"
+
+
+def _drops_the_i(claim: Supported) -> bool:
+    """As in "just got promoted", and not in "Messi scored": the sentence opens with the note's words."""
+    opening = next(iter(terms(_OPENER.sub("", claim.quote.sentence))), "")
+    return overlap(opening, claim.wording) > 0 and claim.wording.startswith("The user")
 
 
 def _shown(claim: Supported) -> str:

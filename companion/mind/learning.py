@@ -25,7 +25,7 @@ PIECE_CHARS = 6000
 SMALL_PIECE_CHARS = 800
 SMALL_CLAIMS = 6
 
-_CLAUSE_END = regex.compile(r"[.!?;,\n]\s|\band\b")
+_CLAUSE_END = regex.compile(r"[.!?;,\n]\s|\b(?:and|but)\b")
 
 
 class Claims(Output):

@@ -53,7 +53,8 @@ CLAUDE = [
              "attachments": [{"extracted_content": "Not their words"}]},
             {"uuid": "2", "sender": "assistant", "created_at": "2025-01-01T10:00:05Z", "text": "flat",
              "content": [{"type": "thinking", "thinking": "Hmm"}, {"type": "text", "text": "Water it less"}]},
-            {"uuid": "3", "sender": "human", "created_at": "2025-01-01T10:01:00Z", "text": "Will do", "content": []},
+            {"uuid": "3", "sender": "human", "created_at": "2025-01-01T10:01:00Z", "text": "Will do",
+             "content": []},
         ],
     }
 ]  # fmt: skip
@@ -65,8 +66,8 @@ TELEGRAM = {
         {"id": 1, "type": "service", "date": "2020-01-01T10:00:00", "text": ""},
         {"id": 2, "type": "message", "date": "2020-01-01T11:00:00", "from": "Mira", "from_id": "user5",
          "text": ["My ", {"type": "bold", "text": "fern"}, " is dying"]},
-        {"id": 3, "type": "message", "date": "2020-01-01T01:00:00", "date_unixtime": "1577873100", "from": None,
-         "from_id": "user7", "text": "Water it less"},
+        {"id": 3, "type": "message", "date": "2020-01-01T01:00:00", "date_unixtime": "1577873100",
+         "from": None, "from_id": "user7", "text": "Water it less"},
         {"id": 4, "type": "unsupported"},
         {"id": 5, "type": "message", "date_unixtime": "1577873200", "from": "Mira", "from_id": "user5",
          "text": "Will do"},
@@ -157,8 +158,9 @@ def test_every_format_gives_the_same_conversation_and_only_once(user, bring, con
         (lines([*PLAIN, PLAIN[0] | {"time": "03/04/2026 10:00"}]), {}, "line 4: .* day or the month first"),
         (lines(PLAIN).decode().encode("utf-16"), {}, "not UTF-8"),
         (b'[{"a":' + b"[" * 100_000, {}, "nested over 100"),
+        (b"```json\n" + json.dumps(CLAUDE).encode(), {}, "Remove that line"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_is_refused_names_the_cause_and_adds_nothing(user, bring, content, options, cause):
     with pytest.raises(Problem, match=cause):

@@ -95,7 +95,7 @@ class ScriptedModel(LoopbackServer):
         return {"model": name, "api_base": f"{self.url}/v1", **settings}
 
     def expect(self, agent, *answers):
-        """Each answer is text, a dict to send as JSON, a list of chunks, a Step, or a function of the call."""
+        """Each answer is text, a dict to send as JSON, a list of chunks, a Step, or a function of a Call."""
         self._script[agent].extend(map(_step, answers))
 
     def always(self, agent, answer):

@@ -146,7 +146,7 @@ async def test_the_prompt_does_not_grow_with_the_facts(user):
 
 async def test_nothing_sensitive_goes_to_a_remote_embedder(user, model):
     class Remote(Embedder):
-        name, is_remote, sent = "remote", True, []  # noqa: RUF012
+        name, is_remote, sent = "remote", True, []
 
         def embed(self, texts, purpose):
             self.sent += texts
