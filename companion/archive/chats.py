@@ -37,7 +37,11 @@ def conversations(stream: IO[bytes], zone: ZoneInfo) -> Read:
         keys = item.keys() if isinstance(item, dict) else ()
         if "chat_messages" in keys:
             yield from _guarded(f"conversation {number}", partial(_claude, item, zone))
-        elif "mapping" in keys or "current_node" in keys or "title" in keys:
+        elif (
+            "mapping" in keys
+            or "current_node" in keys
+            or ("title" in keys and "text" not in map(str.lower, keys))
+        ):
             yield from _guarded(f"conversation {number}", partial(_chatgpt, item, zone))
         else:
             yield from _guarded(f"item {number}", partial(_plain, item, zone))

@@ -40,7 +40,10 @@ def _html(content: bytes) -> str:
         import trafilatura
 
     # All of the page's text: picking out an article would drop the tables of a bill or a booking.
-    return trafilatura.html2txt(content)
+    page = trafilatura.load_html(content if b"<html" in content.lower() else b"<html><body>" + content)
+    for unseen in [] if page is None else page.xpath("//script | //style | //template"):
+        unseen.drop_tree()
+    return "" if page is None else trafilatura.html2txt(page, clean=False)
 
 
 def _pdf(content: bytes) -> str:

@@ -3,6 +3,7 @@
 import codecs
 import re
 import zipfile
+import zlib
 from collections.abc import Collection
 from pathlib import Path
 from typing import IO, Literal
@@ -23,7 +24,8 @@ _MESSAGE_LINE = re.compile(rb'(?im)^\s*\{.*"\s*text\s*"\s*:')
 _TELEGRAM_KEY = re.compile(rb'"(?:messages"\s*:\s*\[|(?:chats|personal_information)"\s*:\s*\{)')
 _PREFACED_EXPORT = re.compile(rb'(?s)(?:```|//|#)[^\n]*\s*[\[{].*"(?:mapping|chat_messages|messages)"\s*:')
 _HTML = re.compile(
-    rb"(?is)\s*(?:<\?xml.*?>\s*)?(?:<!--.*?-->\s*)*<(?:!doctype html|html|head|body|meta|div|p|h1|article)\b"
+    rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?><!--.*?-->\s*)*+"
+    rb"<(?:!doctype html|html|head|body|meta|div|p|h1|article)\b"
 )
 _TITLE_LINES = 5  # That may stand above the first message.
 
@@ -63,7 +65,7 @@ def read_chats(stream: IO[bytes], zone: ZoneInfo, wanted: Collection[str]) -> ch
         else:
             yield from chats.plain_lines(stream, zone)
     except (ijson.JSONError, UnicodeDecodeError, RecursionError) as error:
-        cause = re.sub(r"^b'|\\n.*", "", str(error).partition("\n")[0]).rstrip(". ")
+        cause = str(error).partition("\n")[0][:100].rstrip(". ")
         raise Problem(f"its JSON is damaged, cut short or not UTF-8 ({cause}). Export it again.") from None
 
 
@@ -84,5 +86,5 @@ def _zipped(stream: IO[bytes], zone: ZoneInfo, wanted: Collection[str]) -> chats
                     if format_of(inner.peek(4)[:4]) == "zip":  # type: ignore[attr-defined]
                         raise Problem("it holds a ZIP inside a ZIP. Unpack it first.")
                     yield from read_chats(inner, zone, wanted)
-    except (zipfile.BadZipFile, zipfile.LargeZipFile, NotImplementedError, RuntimeError, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise Problem(f"the ZIP cannot be read ({error}). Download it again, or unpack it first.") from None

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import sqlalchemy as sa
@@ -47,7 +45,7 @@ class Report:
     read: int = 0
     added: int = 0
     own: int = 0  # Of those read, the user's own.
-    claimed: int = 0  # Of those here already, the ones now known to be the user's.
+    claimed: int = 0  # Of those here already, the ones that have changed hands.
     skipped: Counter[str] = field(default_factory=Counter)  # By reason.
     first_skipped: dict[str, str] = field(default_factory=dict)
     speakers: Counter[str] = field(default_factory=Counter)
@@ -66,15 +64,13 @@ def import_records(
     records: Iterable[Record | Skipped],
     *,
     me: Sequence[str],
-    must_find_me: bool,
-    scratch: Path,
+    is_me_certain: bool = False,
+    must_find_me: bool = False,
     on_stored: Callable[[int, int], object] = lambda _done, _total: None,
 ) -> Report:
+    """With `is_me_certain`, what an earlier import took for the user's words may turn out to be another's."""
     report = Report()
-    with (
-        TemporaryDirectory(dir=scratch) as folder,
-        closing(sqlite3.connect(Path(folder) / "staged.db")) as staging,
-    ):
+    with closing(sqlite3.connect("")) as staging:  # A file with no name, so a crash leaves nothing.
         staging.execute("CREATE TABLE staged (conversation, speaker, text, time, source_id, origin, digest)")
         staging.executemany(
             "INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?, ?)", _staged(records, set(map(fold, me)), report)
@@ -86,7 +82,7 @@ def import_records(
         ordered, done = staging.execute(_IN_ORDER), 0
         while rows := ordered.fetchmany(BATCH):
             with db.write() as connection:
-                _store(db, connection, rows, report)
+                _store(db, connection, rows, report, may_disown=is_me_certain)
                 search.add_words()
             on_stored(done := done + len(rows), report.read)
     return report
@@ -107,26 +103,21 @@ def _staged(
         if not text:
             report.skip(Skipped("it has no text", f"message {source_id or report.read + 1}"))
             continue
-        is_own = not record.is_forward and (record.is_user or fold(speaker) in me)
+        is_own = not record.is_forward and (fold(speaker) in me if record.is_user is None else record.is_user)
+        origin = "user" if is_own else "outside"
         report.speakers[speaker] += 1
         for part in pieces(text, MAX_MESSAGE_CHARS):
             report.read, report.own = report.read + 1, report.own + bool(is_own)
             time = record.time.timestamp()
-            digest = hashlib.sha256(f"{source_id}\0{time:.0f}\0{' '.join(part.split())}".encode()).digest()[
-                :16
-            ]
-            yield (
-                conversation,
-                speaker,
-                part,
-                time,
-                source_id or None,
-                "user" if is_own else "outside",
-                digest,
-            )
+            # A contact may be renamed between two exports, so the name counts only where there is no id.
+            identity = f"{source_id or fold(speaker)}\0{time:.0f}\0{' '.join(part.split())}"
+            digest = hashlib.sha256(identity.encode()).digest()[:16]
+            yield conversation, speaker, part, time, source_id or None, origin, digest
 
 
-def _store(db: Database, connection: sa.Connection, rows: Sequence[Any], report: Report) -> None:
+def _store(
+    db: Database, connection: sa.Connection, rows: Sequence[Any], report: Report, *, may_disown: bool
+) -> None:
     fresh = {
         digest + b"%d" % copy: {
             "conversation": conversation,
@@ -139,16 +130,14 @@ def _store(db: Database, connection: sa.Connection, rows: Sequence[Any], report:
         }
         for conversation, speaker, text, time, source_id, origin, digest, copy in rows
     }
-    own = [
-        known.message_id
-        for known in db.rows(_KNOWN, digests=[*fresh])
-        if fresh.pop(known.digest)["origin"] == Origin.USER
-    ]
-    claim = messages.update().where(messages.c.id.in_(own), messages.c.origin != Origin.USER)
-    report.claimed += db.change(claim.values(origin=Origin.USER))
+    known = {row.message_id: fresh.pop(row.digest)["origin"] for row in db.rows(_KNOWN, digests=[*fresh])}
+    for origin in (Origin.USER, Origin.OUTSIDE) if may_disown else (Origin.USER,):
+        ids = [number for number in known if known[number] == origin]
+        claim = messages.update().where(messages.c.id.in_(ids), messages.c.origin != origin)
+        report.claimed += db.change(claim.values(origin=origin))
     if fresh:
-        ids = connection.scalars(_INSERT, [*fresh.values()]).all()
+        added = connection.scalars(_INSERT, [*fresh.values()]).all()
         connection.execute(
-            imported.insert(), [{"digest": d, "message_id": i} for d, i in zip(fresh, ids, strict=True)]
+            imported.insert(), [{"digest": d, "message_id": i} for d, i in zip(fresh, added, strict=True)]
         )
         report.added += len(fresh)

@@ -19,7 +19,8 @@ async def serve(app: App, *, telegram: bool) -> None:
             await asyncio.Future()
     async with open_bot(app.config.telegram) as bot, serving(app) as service:
         service.spawn((await asyncio.to_thread(app.person)).warm())
-        await Door(app, service, bot).run()
+        service.spawn(Door(app, service, bot).run())
+        await asyncio.Future()
 
 
 async def drain(app: App) -> None:

@@ -12,6 +12,7 @@ from companion.jobs.queue import Queue
 from companion.jobs.scheduler import Scheduler
 
 NEWCOMER_SECONDS = 5
+STOP_SECONDS = 2
 
 
 class Service:
@@ -57,9 +58,10 @@ class Service:
                 await self.scheduler(name)
             await asyncio.sleep(NEWCOMER_SECONDS)
 
-    def cancel(self) -> None:
-        for task in self._tasks:
-            task.cancel()
+    async def stop(self) -> None:
+        """A library may swallow a cancellation that lands on one of its timeouts, so it is repeated."""
+        while running := [task for task in self._tasks if task.cancel()]:
+            await asyncio.wait(running, timeout=STOP_SECONDS)
 
 
 @asynccontextmanager
@@ -71,7 +73,9 @@ async def serving(app: App, *, drain: bool = False) -> AsyncIterator[Service]:
             service.spawn(queue.serve(service.perform, eager=drain))
             if not drain:
                 service.spawn(service.watch_for_newcomers())
-            yield service
-            service.cancel()
+            try:
+                yield service
+            finally:
+                await service.stop()
     except ExceptionGroup as failures:
         raise failures.exceptions[0] from None

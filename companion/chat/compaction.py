@@ -104,6 +104,8 @@ class History:
         if (old := self.summary()).text:
             self._store("", max(self._db.position(f"{self.name}_cleared"), old.upto - REREAD_IDS))
             self._owe(old.upto)
+        else:  # The new version turns away a first summary that is being written.
+            self._store("", old.upto)
 
     async def summarise(self, loop: Loop, upto: int) -> Commit | None:
         old = await asyncio.to_thread(self.summary)

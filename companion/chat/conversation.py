@@ -6,7 +6,7 @@ import logging
 import uuid
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -114,14 +114,16 @@ class Conversation:
 
     def store(self, channel: str, arrivals: Sequence[Arrival]) -> tuple[int, list[Arrival]]:
         """Returns the id of the newest message, and the arrivals that must not be stored."""
-        newest, aside = 0, []
+        newest, aside = 0, list[Arrival]()
         with self._db.write():
             for arrival in arrivals:
                 text, name = arrival.text, arrival.source_id or uuid.uuid4().hex
                 if len(text) > MAX_MESSAGE_CHARS:
                     self.notify(channel, name, "too_long", length=len(text), limit=MAX_MESSAGE_CHARS)
                 elif arrival.origin == Origin.USER and (command := parse_command(text)):
-                    self._take_command(channel, name, *command)
+                    aside += (
+                        replace(arrival, text=rest) for rest in self._take_command(channel, name, *command)
+                    )
                 elif self.off_record.is_on(channel):
                     aside.append(arrival)
                 elif added := self._messages.add(
@@ -132,12 +134,17 @@ class Conversation:
                 self._ledger.hurry([f"turn/{channel}"])
         return newest, aside
 
-    def _take_command(self, channel: str, name: str, command: str, argument: str) -> None:
+    def _take_command(self, channel: str, name: str, command: str, argument: str) -> list[str]:
+        """Returns the message in `/offrecord some message`."""
         if command != OFF_RECORD:
             self._ledger.add(f"command/{channel}", name, {"name": command, "argument": argument})
         elif not self._outbox.has(channel, name):  # Delivered twice, it would switch back.
-            is_on = {"on": True, "off": False}.get(argument.lower(), not self.off_record.is_on(channel))
-            self._outbox.put(channel, name, self.off_record.switch(channel, on=is_on))
+            was_on = self.off_record.is_on(channel)
+            wanted = {"": not was_on, "on": True, "off": False}.get(argument.lower())
+            if wanted is not None or not was_on:
+                self._outbox.put(channel, name, self.off_record.switch(channel, on=wanted is not False))
+            return [argument] if wanted is None else []
+        return []
 
     def _unanswered(self, channel: str) -> list[Message]:
         self.prepare(channel)

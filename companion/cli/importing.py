@@ -88,7 +88,7 @@ def _chats(
             read_chats(stream, app.config.timezone, chats),
             me=[me] if me else ["me", "user", *filter(None, [app.config.names.user])],
             must_find_me=bool(me or learn),
-            scratch=app.home.run,
+            is_me_certain=bool(me),
             on_stored=lambda done, total: bars.update(storing, completed=done, total=total),
         )
     _explain(report)

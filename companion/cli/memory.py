@@ -33,7 +33,7 @@ class Kind(StrEnum):
 def remember(
     context: typer.Context,
     text: Words,
-    card: Annotated[str, typer.Option(help="The card to put it on.")] = "notes",
+    card: Annotated[str, typer.Option(help="The card to put it on.", show_default="notes")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Save a fact as you word it."""
@@ -159,7 +159,7 @@ def forget(
     from companion.channels.screen import show_markdown
 
     with _owner(context) as person:
-        plan = person.control.plan(target := " ".join(what))
+        plan = person.control.plan(target := " ".join(what), may_guess=not yes)
         if not yes:
             show_markdown(person.control.preview(plan, target))
             confirm("Erase these for good?")

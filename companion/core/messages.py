@@ -52,6 +52,11 @@ class Message:
     speaker: str | None = None
 
 
+# In this chat, or in an imported one, where the conversation is named after its assistant.
+BY_ASSISTANT = (messages.c.origin == Origin.COMPANION) | (
+    messages.c.speaker.in_(["ChatGPT", "Claude"])
+    & messages.c.conversation.startswith(messages.c.speaker + " ")
+)
 _LIVE = messages.c.channel != IMPORTED
 _BY_SOURCE = sa.select(messages.c.id).where(
     messages.c.channel == sa.bindparam("channel"), messages.c.source_id == sa.bindparam("source_id")

@@ -1,6 +1,7 @@
 """The record of what is owed. Jobs of one kind run one at a time, in the order they came due."""
 
 import json
+import uuid
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -45,6 +46,9 @@ _FRONT = sa.text(
          FROM json_each(:kinds) AS kinds)
        ORDER BY due_at, id"""
 ).columns(*jobs.c)
+_WAITING = sa.select(jobs.c.id).filter_by(state="open", kind=sa.bindparam("kind"), holder=None).limit(1)
+# The keys under which a payload holds someone's words, each with what stands in for them once erased.
+_FREE_TEXT = {"text": "…", "argument": "…", "caption": "…", "result": "…", "arguments": "{}"}
 _UNHELD = {"holder": None, "lease_until": None}
 
 
@@ -94,6 +98,12 @@ class Ledger:
         row = {"kind": kind, "payload": payload or {}, "state": "open", "claims": 0, "failures": 0}
         row["retry_at"] = wait and self._clock() + wait
         return self._change(_ADD, key=f"{kind}:{name}", due_at=due or self._clock(), **row) > 0
+
+    def nudge(self, kind: str) -> None:
+        """Owe a job that catches up with everything, unless one has yet to start."""
+        with self._db.write():
+            if not self._db.value(_WAITING, kind=kind):
+                self.add(kind, uuid.uuid4().hex)
 
     def outlook(self, kinds: Collection[str]) -> Outlook:
         now = self._clock()
@@ -168,12 +178,12 @@ class Ledger:
     def blot(self, shows: Callable[[str], bool]) -> None:
         """Blank out texts that unfinished jobs hold."""
 
-        def blotted(value: Any) -> Any:
+        def blotted(value: Any, key: str = "") -> Any:
             if isinstance(value, dict):
-                return {key: blotted(item) for key, item in value.items()}
+                return {key: blotted(item, key) for key, item in value.items()}
             if isinstance(value, list):
                 return list(map(blotted, value))
-            return "…" if isinstance(value, str) and not value[:4].isdigit() and shows(value) else value
+            return _FREE_TEXT[key] if key in _FREE_TEXT and value and shows(value) else value
 
         for job in (Job(*row) for row in self._db.rows(jobs.select().where(jobs.c.state != "done"))):
             if (payload := blotted(job.payload)) != job.payload:

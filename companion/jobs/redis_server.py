@@ -9,8 +9,9 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 # The shell waits on a pipe from this process. However we end, kill -9 included, the pipe closes
-# and the server and its folder go too.
-_GUARDIAN = 'folder=$1; shift; "$@" & read -r _; kill $!; wait; rm -rf "$folder"'
+# and the server and its folder go too. It starts on a first line, because asyncio kills a child
+# whose start is cancelled, and the server would be left without its guardian.
+_GUARDIAN = 'folder=$1; shift; read -r _ || exit; "$@" & read -r _; kill $!; wait; rm -rf "$folder"'
 
 
 def find_server() -> str | None:
@@ -22,31 +23,21 @@ async def private_redis(program: str) -> AsyncIterator[str]:
     """Yields its URL."""
     folder = tempfile.mkdtemp(prefix="companion-")  # Not in the home: a socket's path must be short.
     socket = Path(folder) / "redis.sock"
-    options = [
-        "--port",
-        "0",
-        "--unixsocket",
-        str(socket),
-        "--unixsocketperm",
-        "600",
-        "--save",
-        "",
-        "--dir",
-        folder,
-    ]
+    options = ["--port", "0", "--unixsocket", str(socket), "--unixsocketperm", "600"]
     guardian = await asyncio.create_subprocess_exec(
-        *("sh", "-c", _GUARDIAN, "sh", folder, program, *options),
+        *("sh", "-c", _GUARDIAN, "sh", folder, program, *options, "--save", "", "--dir", folder),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.DEVNULL,
         stderr=asyncio.subprocess.DEVNULL,
         start_new_session=True,  # Ctrl-C in the chat stops a reply, not Redis.
     )
+    assert guardian.stdin
     try:
+        guardian.stdin.write(b"\n")
         async with asyncio.timeout(5):
             while not await asyncio.to_thread(socket.exists):  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
         yield f"unix://{socket}"
     finally:
-        assert guardian.stdin
         guardian.stdin.close()
         await guardian.wait()

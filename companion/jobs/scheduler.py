@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from zoneinfo import ZoneInfo
@@ -42,7 +41,7 @@ class Scheduler:
         for kind in kinds:
             await self._plan(kind)
             if await asyncio.to_thread(kind.owed_at_start):
-                await asyncio.to_thread(self._ledger.add, kind.name, uuid.uuid4().hex)
+                await asyncio.to_thread(self._ledger.nudge, kind.name)
         self._kinds = self._kinds | {kind.name: kind for kind in kinds}
         self._wake.set()
 

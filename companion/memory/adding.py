@@ -50,6 +50,7 @@ class Adder:
                 [twin for twin in same.values() if twin.is_current == fact.is_current][1:],
                 by,
             )
+            self._reach_back(fact, stated_at, by)
         else:
             fact = self._insert(change, scope, stated_at, by)
         for old in self._facts.get({*change.corrects} - {*same}):
@@ -110,8 +111,8 @@ class Adder:
         """Of two facts that cannot both hold, the earlier ends where the later begins."""
         ends: list[tuple[datetime, int | None]] = []
         for old in rivals:
-            if _is_earlier(new, old):
-                ends.append((old.since, old.id))
+            if until := self._overtaken_at(new, old, change):
+                ends.append((until, old.id))
             elif old.valid_to is None or old.valid_to > new.stated_at:
                 if old.valid_to:  # What ended the old one ends this one instead.
                     ends.append((old.valid_to, old.successor_id))
@@ -124,6 +125,25 @@ class Adder:
                 by, "end", new.card_id, new.id, valid_to=max(until, new.since), successor_id=successor
             )
 
+    def _overtaken_at(self, new: Fact, old: Fact, change: AddFact) -> datetime | None:
+        """None if the new fact is the later: by their own dates if those tell, else the last word stands."""
+        if new.valid_from and old.valid_from:
+            if new.valid_from > old.valid_from:
+                return None
+            if (change.began_by or new.valid_from) < old.valid_from:
+                return old.since
+        if new.stated_at < old.stated_at:
+            return old.since
+        said = [quote.time for quote in self._facts.quotes(old.id)]
+        said += (e.time for e in self._journal.of_fact(old.id) if (e.actor, e.action) == ("user", "add"))
+        return min((time for time in said if time > new.stated_at), default=None)
+
+    def _reach_back(self, fact: Fact, stated_at: datetime, by: Author) -> None:
+        """An older message shows that it held then, unless another fact did."""
+        has_forerunner = any(old.is_believed for old in self._facts.replaced_by([fact.id]))
+        if stated_at < fact.stated_at and not has_forerunner:
+            self._journal.record(by, "confirm", fact.card_id, fact.id, stated_at=stated_at)
+
     def _keep_rest(self, old: Fact, change: AddFact, by: Author) -> None:
         if old.is_current and (rest := change.remains.get(old.id)):
             card = self._cards.get(old.card_id)
@@ -134,10 +154,3 @@ class Adder:
 
     def _add_source(self, fact_id: int, source: Source) -> bool:
         return self._db.change(insert(sources).on_conflict_do_nothing(), fact_id=fact_id, **vars(source)) > 0
-
-
-def _is_earlier(new: Fact, old: Fact) -> bool:
-    """By their own dates if both have one; else the last word stands."""
-    if new.valid_from and old.valid_from and new.valid_from != old.valid_from:
-        return new.valid_from < old.valid_from
-    return new.stated_at < old.stated_at

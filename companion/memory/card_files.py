@@ -14,7 +14,7 @@ from companion.core.db import Database, metadata
 from companion.core.errors import Problem
 from companion.core.files import read_text, write_text
 from companion.memory.cards import Card, slug_of
-from companion.memory.edits import REASON, edits
+from companion.memory.edits import edits, reason_for
 from companion.memory.markdown import parse, render, stamped
 from companion.memory.memory import Memory
 
@@ -108,15 +108,13 @@ class CardFiles:
         page = parse(text)
         if page.slug not in (None, slug_of(file.stem)) or (last and last.name != file.name):
             raise Problem("it is a copy of another card's file. Move its lines to that one, and delete it.")
-        is_blank = not (
-            page.title or page.lines or page.summary
-        )  # As when an editor is halfway through saving.
+        # As when an editor is halfway through saving.
+        is_blank = not (page.title or page.lines or page.summary)
         if is_blank and not card:
             return False
         card = card or self._memory.cards.find_or_add(file.stem, "topic")
-        # Without a stamp, nobody knows which facts the writer saw, so a missing line deletes nothing.
-        changes = [] if is_blank else edits(self._memory, card, page, page.revision or 0)
-        self._memory.apply(changes, actor="user", reason=REASON)
+        changes = [] if is_blank else edits(self._memory, card, page)
+        self._memory.apply(changes, actor="user", reason=reason_for(page), as_one=True)
         self._note(card, file, text, revision=-1)  # So that it is written afresh, with ids for its new lines.
         return bool(changes)
 

@@ -27,6 +27,7 @@ class AddFact:
     stated_at: datetime | None = None  # Default: now.
     valid_from: datetime | None = None
     valid_to: datetime | None = None
+    began_by: datetime | None = None  # The latest that it may have begun, if `valid_from` is vague.
     alias: str | None = None
     edge: Edge | None = None
     pinned: bool = False

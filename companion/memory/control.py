@@ -181,8 +181,8 @@ class Control:
         ]
         return Said(self.preview(plan, target), buttons=buttons)
 
-    def plan(self, target: str) -> Plan:
-        if not (plan := self._forgetting.plan(target)).hits:
+    def plan(self, target: str, *, may_guess: bool = True) -> Plan:
+        if not (plan := self._forgetting.plan(target, may_guess=may_guess)).hits:
             raise Problem(self._texts("nothing_to_forget"))
         return plan
 

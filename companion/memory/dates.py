@@ -24,7 +24,8 @@ _YEAR = r"(?:19|20)\d\d"
 _PHRASE = re.compile(
     rf"""\b(?:
         (?P<near>{"|".join(map(re.escape, _NEAR_DAYS))})(?!['’]s)
-      | (?<!the\ )(?P<step>last|this|next)\ (?P<unit>weekend|week|month|year|{"|".join(_WEEKDAYS)})(?!['’]s)
+      | (?<!the\ )(?P<step>last|this|next)\ (?P<unit>weekend|week|month|year|{"|".join(_WEEKDAYS)})
+        (?!['’]s|\ of\b)
       | (?P<count>\d{{1,2}}|an?|{"|".join(_COUNTS)})\ (?P<span>day|week|month|year)s?\ ago
       | (?P<iso>{_YEAR}-\d\d-\d\d)
       | (?:(?P<lead>in|during|since)\ )?(?:(?P<before>{_DAY})\ (?:of\ )?)?(?P<month>{_MONTH})
@@ -33,6 +34,7 @@ _PHRASE = re.compile(
     )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MID_SENTENCE = re.compile(r"""(?:[\w,] |["“‘'])\Z""")  # A capital there makes a name: USA Today.
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,13 @@ class Period:
     first: date
     last: date
     phrase: str
+    start: int = 0  # Where the phrase is in its text.
     is_relative: bool = False
     lacks_year: bool = False  # It is then placed in the year of the text.
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.phrase)
 
     def spelled(self) -> str:
         """In words that stay true on any later day."""
@@ -59,30 +66,37 @@ def periods(text: str, today: date) -> Iterator[Period]:
         with suppress(ValueError):  # 31 February
             if period := _read({key: value.lower() for key, value in found.groupdict("").items()}, today):
                 is_relative = bool(found["near"] or found["step"] or found["span"])
-                yield Period(*period, found[0], is_relative, bool(found["month"] and not found["year"]))
+                lacks_year = bool(found["month"] and not found["year"])
+                if not (is_relative and found[0].istitle() and _MID_SENTENCE.search(text, 0, found.start())):
+                    yield Period(*period, found[0], found.start(), is_relative, lacks_year)
 
 
 def anchored(text: str, today: date) -> str:
     """With each relative date spelled out."""
-    for period in periods(text, today):
-        if period.is_relative:
-            head, _, tail = text.partition(period.phrase)
-            spelled = period.spelled()
-            if re.search(r"(?i)\b(?:since|until|from|by|for|of|before|after|on|in) $", head):
-                spelled = spelled.partition(" ")[2]
-            text = head + (spelled if head else spelled[0].upper() + spelled[1:]) + tail
+    for period in reversed([period for period in periods(text, today) if period.is_relative]):
+        head, spelled = text[: period.start], period.spelled()
+        if re.search(r"(?i)\b(?:since|until|from|by|for|of|before|after|on|in) $", head):
+            spelled = spelled.partition(" ")[2]
+        text = head + (spelled if head else spelled[0].upper() + spelled[1:]) + text[period.end :]
     return text
 
 
-def day_of(phrase: str, today: date) -> date | None:
-    """The first day that a phrase names, in any language."""
+def annotated(text: str, today: date) -> str:
+    """Likewise, but in brackets, so that every word stays."""
+    for period in reversed([period for period in periods(text, today) if period.is_relative]):
+        text = f"{text[: period.end]} ({period.spelled().partition(' ')[2]}){text[period.end :]}"
+    return text
+
+
+def period_of(phrase: str, today: date) -> Period | None:
+    """The days that a phrase names, in any language."""
     if period := next(periods(phrase, today), None):
-        return None if period.lacks_year and period.first > today else period.first
+        return None if period.lacks_year and period.first > today else period
     import dateparser
 
     noon = datetime(today.year, today.month, today.day, 12)  # noqa: DTZ001
     found = dateparser.parse(phrase, settings={"RELATIVE_BASE": noon, "PARSERS": ["relative-time"]})
-    return found and found.date()
+    return Period(found.date(), found.date(), phrase) if found else None
 
 
 def _read(found: dict[str, str], today: date) -> tuple[date, date] | None:

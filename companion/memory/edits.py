@@ -5,6 +5,7 @@ editor may have held it open while the companion learned more.
 """
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from companion.core.errors import Problem
 from companion.memory.cards import Card
@@ -13,11 +14,17 @@ from companion.memory.facts import Fact, check_text, dated
 from companion.memory.markdown import Line, Page
 from companion.memory.memory import STATED_IMPORTANCE, Memory
 
-REASON = "edited the card's file"
+_EDITED = "edited the card's file"
 
 
-def edits(memory: Memory, card: Card, page: Page, revision: int) -> list[Change]:
+def reason_for(page: Page) -> str:
+    return _EDITED if page.revision is None else f"{_EDITED} at revision {page.revision}"
+
+
+def edits(memory: Memory, card: Card, page: Page) -> list[Change]:
     """Raises Problem, naming the line, if one cannot be taken."""
+    # Without a stamp, nobody knows which facts the writer saw, so a missing line deletes nothing.
+    revision = page.revision or 0
     known = {
         fact.id: fact for fact in memory.facts.get({line.fact_id for line in page.lines if line.fact_id})
     }
@@ -39,14 +46,21 @@ def edits(memory: Memory, card: Card, page: Page, revision: int) -> list[Change]
             fact = None
         try:
             if fact:
-                seen.add(fact.id)
+                seen.update(version.id for version in _versions(memory, fact, line))
                 changes += _changed(memory, card, fact, line, revision)
             elif not (line.fact_id and memory.facts.was_erased(line.fact_id)):
                 check_text(line.text)
                 changes.append(AddFact(line.text, card.slug, card.kind, importance=STATED_IMPORTANCE))
         except Problem as problem:
             raise Problem(f"line {line.number}: {problem}") from None
-    gone = [Retire(fact.id) for fact in on_card if fact.id not in seen and fact.revision <= revision]
+
+    def was_shown(fact: Fact) -> bool:
+        """In the file as it was written, or typed into it and saved without loading it again."""
+        return fact.revision <= revision or (
+            page.revision is not None and memory.journal.of_fact(fact.id)[-1].reason == reason_for(page)
+        )
+
+    gone = [Retire(fact.id) for fact in on_card if fact.id not in seen and was_shown(fact)]
     # An old summary in a file held open is not an edit, and nor is the lack of one that came later.
     if page.summary != card.summary and (
         card.revision <= revision or page.summary not in memory.journal.summaries(card.id)
@@ -56,23 +70,36 @@ def edits(memory: Memory, card: Card, page: Page, revision: int) -> list[Change]
 
 
 def _changed(memory: Memory, card: Card, fact: Fact, line: Line, revision: int) -> Iterator[Change]:
-    is_back = fact.retired_at and memory.journal.of_fact(fact.id)[-1].reason == REASON
+    is_back = fact.retired_at and memory.journal.of_fact(fact.id)[-1].reason.startswith(_EDITED)
     if fact.text != line.text or fact.card_id != card.id or is_back:
         yield from _rewritten(memory, card, fact, line)
     elif line.fact_id and fact.revision <= revision:
         if line.pinned != fact.pinned:
             yield Pin(fact.id, line.pinned)
-        if line.dates and line.dates.lower() != dated(fact.since, fact.valid_to, memory.zone):
-            yield Redate(fact.id, *line.period(memory.zone))
+        if (period := _period(memory, fact, line)) != (fact.valid_from, fact.valid_to):
+            yield Redate(fact.id, *period)
 
 
-def _rewritten(memory: Memory, card: Card, fact: Fact, line: Line) -> Iterator[Change]:
-    """The user wins: their line also replaces whatever has replaced this fact since."""
+def _period(memory: Memory, fact: Fact, line: Line) -> tuple[datetime | None, datetime | None]:
+    since, until = fact.valid_from, fact.valid_to
+    if line.dates and line.dates.lower() != dated(fact.since, until, memory.zone):
+        since, until = line.period(memory.zone, memory.clock())
+    return since, until or (memory.clock() if line.is_under_ended and fact.is_current else None)
+
+
+def _versions(memory: Memory, fact: Fact, line: Line) -> list[Fact]:
+    """A fact, and whatever has replaced it since the file was written."""
     versions = [fact]
     while not versions[-1].is_believed or (versions[-1].valid_to and " to " not in line.dates):
         if not (following := memory.facts.get([versions[-1].successor_id or 0])) or following[0] in versions:
             break
         versions += following
+    return versions
+
+
+def _rewritten(memory: Memory, card: Card, fact: Fact, line: Line) -> Iterator[Change]:
+    """The user wins: their line also replaces whatever has replaced this fact since."""
+    versions = _versions(memory, fact, line)
     if (last := versions[-1]).is_believed and (last.text, last.card_id) == (line.text, card.id):
         return
     check_text(line.text)
@@ -86,8 +113,7 @@ def _rewritten(memory: Memory, card: Card, fact: Fact, line: Line) -> Iterator[C
         memory.facts.sources(fact.id),
         max(fact.importance, STATED_IMPORTANCE),
         fact.stated_at,
-        fact.valid_from,
-        fact.valid_to if " to " in line.dates else None,
+        *_period(memory, fact, line),
         alias=fact.alias if fact.alias and fact.alias in fact.wording.replace(" ", "-") else None,
         edge=Edge(fact.relation, target.slug, target.kind)
         if fact.relation and target and is_linked

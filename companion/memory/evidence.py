@@ -11,11 +11,12 @@ from companion.memory.words import terms, words
 
 _SENTENCE_END = regex.compile(r"[.!?؟…]+(?=\s|$)|[。！？\n]|$")
 # A capital that does not start a sentence, or a number.
-_PARTICULAR = regex.compile(r"(?<=[\p{L}\p{N},] )\p{Lu}\p{L}+|\p{N}+")
+_PARTICULAR = regex.compile(r"(?<=[\p{L}\p{N},] )(?!I\b)\p{Lu}\p{L}*|\p{N}+")
 _NEGATION = regex.compile(
     r"(?i)n['’]t\b|\b(?:no|not|never|dont|doesnt|cant|cannot"
     r"|stopped|quit|gave up|used to|former\w*|dislikes?|hates?)\b"
 )
+_CLAUSE_END = regex.compile(r"(?i)[,;:(–—]|\s-\s|\b(?:but|and)\b|(?<=^no)(?= (?:i|we|my|he|she|they|it)\b)")
 _STEM = 4
 _FRAMING = frozenset(words("user users named called name"))
 
@@ -58,8 +59,9 @@ def is_negative(text: str) -> bool:
 def denies(sentence: str, claim: str) -> bool:
     """Whether a sentence puts a "not" before a word that the claim affirms."""
     denied = (
-        next((word for word in terms(sentence[found.end() :]) if word not in ("longer", "really")), "")
-        for found in _NEGATION.finditer(sentence)
+        next((word for word in terms(clause[found.end() :]) if word not in ("longer", "really")), "")
+        for clause in _CLAUSE_END.split(sentence)
+        for found in _NEGATION.finditer(clause)
     )
     return not is_negative(claim) and any(overlap(word, claim) for word in denied)
 

@@ -12,7 +12,7 @@ from companion.core.db import Database, Instant, listed, metadata
 from companion.core.errors import Problem
 from companion.core.messages import messages
 from companion.core.secrets import redact
-from companion.memory.words import words
+from companion.memory.words import signs, words
 
 MAX_FACT_CHARS = 1000
 
@@ -110,7 +110,7 @@ class DatedQuote:
 
 
 def wording_of(text: str) -> str:
-    return " ".join(words(text)) or text
+    return " ".join(words(text) + signs(text)) or text
 
 
 def dated(since: datetime, until: datetime | None, zone: ZoneInfo) -> str:

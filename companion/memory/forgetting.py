@@ -4,24 +4,26 @@ import uuid
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import filterfalse
 
 import numpy as np
 import sqlalchemy as sa
 
 from companion.agent.feature import Erasure
 from companion.core.db import Database, listed, metadata
-from companion.core.messages import Origin, messages
+from companion.core.messages import BY_ASSISTANT, Origin, messages
 from companion.jobs.ledger import Ledger
 from companion.memory.card_files import CardFiles
 from companion.memory.cards import cards
 from companion.memory.documents import documents, passages
-from companion.memory.facts import facts, sources
+from companion.memory.everyday import is_everyday
+from companion.memory.facts import BELIEVED, facts, sources
 from companion.memory.journal import Author, journal
 from companion.memory.memory import Memory
 from companion.memory.search.hit import Hit, parse_id
 from companion.memory.search.search import Search
 from companion.memory.search.shelves import Shelf
-from companion.memory.words import terms, words
+from companion.memory.words import fold, terms, words
 
 SURE_RELEVANCE = 0.4  # A fact that shares no word with the query is offered only above this.
 TELLING_WORDS = 2000  # The most that are traced through the rest of memory.
@@ -59,17 +61,20 @@ class Forgetting:
         self._files = files
         self.others: Sequence[Callable[[Erasure], object]] = ()  # What the other features do about it.
 
-    def plan(self, target: str) -> Plan:
-        """What forgetting an id, or everything that holds some words, would erase."""
+    def plan(self, target: str, *, may_guess: bool = True) -> Plan:
+        """What forgetting an id, or everything that holds some words, would erase.
+
+        If nothing holds them, it may guess at facts that mean the same.
+        """
         self._search.add_words()
         plan = Plan()
         if not (named := parse_id(target)):
             self._add_matches(plan, target)
+            if may_guess and terms(target) and not any(plan.ids.values()):
+                close = self._memory.recall(target, kind="fact", limit=3)
+                plan.ids["fact"] = {hit.number for hit in close if hit.relevance >= SURE_RELEVANCE}
         elif named[0] == "document":
-            whole = self._memory.documents.whole(
-                [p.document_id for p in self._memory.documents.get([named[1]])]
-            )
-            plan.ids["document"] = {passage.id for passage in whole}
+            self._add_documents(plan, sa.select(passages.c.document_id).where(passages.c.id == named[1]))
         else:
             plan.ids[named[0]].add(named[1])
         self._add_consequences(plan)
@@ -123,55 +128,74 @@ class Forgetting:
             self._db.after_commit(self._db.empty_log)
 
     def _add_matches(self, plan: Plan, query: str) -> None:
-        if not (wanted := terms(query)):
-            return
-        for shelf, index in self._search.indexes.items():
-            plan.ids[shelf].update(reduce(np.intersect1d, map(index.holding, wanted)).tolist())
-        if (card := self._memory.cards.find(query)) and card.kind not in ("topic", "self"):
+        # A letter on its own is no filler in "vitamin D".
+        letters = [
+            word for word in fold(query).split()[1:] if len(word) == 1 and word.isalpha() and word != "i"
+        ]
+        if wanted := terms(query):
+            for shelf, index in self._search.indexes.items():
+                plan.ids[shelf].update(reduce(np.intersect1d, map(index.holding, wanted + letters)).tolist())
+        card = self._memory.cards.find(query)
+        if card and not card.protected and words(card.title) == words(query):
             on_it = (facts.c.card_id == card.id) | (facts.c.object_card_id == card.id)
             plan.ids["fact"] |= self._ids(sa.select(facts.c.id).where(on_it))
-        if not any(plan.ids.values()):
-            close = self._memory.recall(query, kind="fact", limit=3)
-            plan.ids["fact"] = {hit.number for hit in close if hit.relevance >= SURE_RELEVANCE}
+        self._add_documents(
+            plan, sa.select(documents.c.id).where(documents.c.name.collate("nocase") == query)
+        )
+
+    def _add_documents(self, plan: Plan, chosen: sa.Select[int]) -> None:
+        """Whole, and with the opening that was shown to the model under its name."""
+        for passage in self._memory.documents.whole(self._ids(chosen)):
+            plan.ids["document"].add(passage.id)
+        is_opening = sa.func.instr(messages.c.text, documents.c.name + "\n") == 1
+        openings = sa.select(messages.c.id).join(documents, is_opening).where(documents.c.id.in_(chosen))
+        plan.ids["message"] |= self._ids(openings.where(messages.c.origin == Origin.OUTSIDE))
 
     def _add_consequences(self, plan: Plan) -> None:
         """A message takes along the facts that rest on it alone; a fact, its drafts and its messages."""
         fact_ids, message_ids = plan.ids["fact"], plan.ids["message"]
         fact_ids |= self._resting_on(message_ids)
-        while (
-            drafts := {old.id for old in self._memory.facts.replaced_by(fact_ids) if not old.is_believed}
-            - fact_ids
-        ):
+        while drafts := self._drafts_of(fact_ids) - fact_ids:
             fact_ids |= drafts
         message_ids |= self._ids(
             sa.select(sources.c.message_id).where(sources.c.fact_id.in_(listed(fact_ids)))
         )
         own = self._memory.facts.get(self._resting_on(message_ids))
         fact_ids |= {fact.id for fact in own if fact.scope == "self" or not fact.is_believed}
-        turns = sa.select(messages.c.turn_id).where(messages.c.id.in_(listed(message_ids)))
-        replies = sa.select(messages.c.id).where(
-            messages.c.turn_id.in_(turns), messages.c.origin == Origin.COMPANION
-        )
-        message_ids |= self._ids(replies)
+        is_erased = messages.c.id.in_(listed(message_ids))
+        turns = sa.select(messages.c.turn_id).where(is_erased)
+        following = sa.select(messages.c.id + 1, messages.c.conversation).where(is_erased)
+        for answers in (
+            messages.c.turn_id.in_(turns),
+            messages.c.id.in_(listed(number + 1 for number in message_ids))
+            & sa.tuple_(messages.c.id, messages.c.conversation).in_(following),
+        ):
+            message_ids |= self._ids(sa.select(messages.c.id).where(answers, BY_ASSISTANT))
+
+    def _drafts_of(self, fact_ids: Collection[int]) -> set[int]:
+        """Earlier wordings, and copies that were moved, undone or turned down."""
+        wordings = sa.select(facts.c.wording).where(facts.c.id.in_(listed(fact_ids)))
+        is_draft = facts.c.successor_id.in_(listed(fact_ids)) | facts.c.wording.in_(wordings)
+        return self._ids(sa.select(facts.c.id).where(is_draft, ~BELIEVED))
 
     def _add_echoes(self, plan: Plan) -> None:
         """The companion's later words count too, where they use a word that only the erased texts gave it."""
-        if not (told := [hit for hit in plan.hits if hit.origin != Origin.COMPANION]):
+        replies = self._ids(sa.select(messages.c.id).where(BY_ASSISTANT))
+        if not (told := [hit for hit in plan.hits if hit.kind != "message" or hit.number not in replies]):
             return
-        start = min(hit.time for hit in told)
-        echoes = (messages.c.origin == Origin.COMPANION) & (messages.c.time >= start)
+        echoes = BY_ASSISTANT & (messages.c.time >= min(hit.time for hit in told))
         own: dict[Shelf, set[int]] = {
             "message": self._ids(sa.select(messages.c.id).where(echoes)),
             "fact": self._ids(sa.select(facts.c.id).where(facts.c.scope == "self")),
             "document": set(),
         }
         found = []
-        for word in terms(" ".join(hit.text for hit in told))[:TELLING_WORDS]:
+        for word in list(filterfalse(is_everyday, terms(" ".join(hit.text for hit in told))))[:TELLING_WORDS]:
             left = {
                 s: set(index.holding(word).tolist()) - plan.ids[s]
                 for s, index in self._search.indexes.items()
             }
-            if word != "user" and all(ids <= own[shelf] for shelf, ids in left.items()):
+            if all(ids <= own[shelf] for shelf, ids in left.items()):
                 plan.words.add(word)
                 found.append(left)
         for left in found:

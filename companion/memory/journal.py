@@ -18,6 +18,7 @@ from companion.core.errors import Problem
 from companion.jobs.ledger import Ledger
 from companion.memory.cards import cards
 from companion.memory.facts import facts, sources
+from companion.memory.search.index import move_in_time
 
 State = Literal["proposed", "applied", "rejected", "undone"]
 Action = Literal[
@@ -97,7 +98,7 @@ class Journal:
         if action == "erase" or (fact_id and action not in ("confirm", "pin", "unpin")):
             marks["facts_revision"] = revision
         self._db.change(cards.update().where(cards.c.id == card_id).values(marks))
-        self._ledger.add("cards", revision)
+        self._ledger.nudge("cards")
 
     def accept(self, change_id: int) -> list[Entry]:
         """A part that has been overtaken meanwhile is left out."""
@@ -132,12 +133,14 @@ class Journal:
         return entries
 
     def last_change(self, *, fact_id: int | None = None, card_id: int | None = None) -> int | None:
-        """The newest that can be undone. With neither given: the newest to what is known of the user."""
+        """The newest that can be undone. With neither given: the newest by the user, or about them."""
         query = sa.select(journal.c.change_id).where(_UNDOABLE).order_by(journal.c.id.desc()).limit(1)
         if fact_id or card_id:
             query = query.where(journal.c.fact_id == fact_id if fact_id else journal.c.card_id == card_id)
         else:
-            query = query.join(facts).where(facts.c.scope == "user", journal.c.action != "confirm")
+            query = query.outerjoin(facts).where(
+                (journal.c.actor == "user") | ((facts.c.scope == "user") & (journal.c.action != "confirm"))
+            )
         found: int | None = self._db.value(query)
         return found
 
@@ -184,6 +187,8 @@ class Journal:
         }
         if typed:
             self._db.change(table.update().where(table.c.id == (fact_id or card_id)).values(typed))
+        if fact_id and typed.keys() & {"valid_from", "stated_at"}:
+            move_in_time(self._db, "fact", fact_id)
 
     def _set_state(self, change_id: int, state: State) -> None:
         self._db.change(journal.update().where(journal.c.change_id == change_id).values(state=state))

@@ -27,12 +27,15 @@ class Line:
     fact_id: int | None = None
     dates: str = ""
     pinned: bool = False
+    is_under_ended: bool = False
 
-    def period(self, zone: ZoneInfo) -> tuple[datetime, datetime | None]:
+    def period(self, zone: ZoneInfo, now: datetime) -> tuple[datetime, datetime | None]:
         try:
             days = [date.fromisoformat(day) for day in self.dates.lower().split(" to ", 1)]
         except ValueError:
             raise Problem("Write its date as 2026-04-01, or as 2026-04-01 to 2026-06-30.") from None
+        if days[0].year < 1000 or days[-1] > now.astimezone(zone).date():
+            raise Problem("Its dates must be past ones. Put a planned date in the fact's own words.")
         since, *until = (datetime.combine(day, time(), zone) for day in days)
         if until and until[0] < since:
             raise Problem("It ends before it begins.")
@@ -69,29 +72,30 @@ def parse(text: str) -> Page:
     page = Page()
     if stamp := _STAMP.search(text):
         page.slug, page.revision = stamp[1], int(stamp[2])
-    items: list[tuple[int, str]] = []
-    follows_item = False
+    items: list[tuple[int, str, bool]] = []
+    follows_item = is_under_ended = False
     for number, raw in enumerate(_STAMP.sub("", text).split("\n"), 1):
         line = raw.strip()
         bullet = _BULLET.match(line)
         if not line or _NOT_TEXT.match(line) or _COMMENT.fullmatch(line):
             page.title = page.title or (line[1:].strip() if line.startswith("# ") else "")
+            is_under_ended = line.lower().endswith(_ENDED[3:].lower()) if line[:1] == "#" else is_under_ended
             follows_item = False
         elif line.startswith(">"):
             page.summary = " ".join([*page.summary.split(), *line[1:].split()])
         elif follows_item and raw[0].isspace() and not bullet:
-            items[-1] = items[-1][0], f"{items[-1][1]} {line}"
+            items[-1] = items[-1][0], f"{items[-1][1]} {line}", is_under_ended
         else:
-            items.append((number, line[bullet.end() if bullet else 0 :]))
+            items.append((number, line[bullet.end() if bullet else 0 :], is_under_ended))
             follows_item = True
     page.lines = [found for item in items if (found := _line(*item)).text]
     return page
 
 
-def _line(number: int, item: str) -> Line:
+def _line(number: int, item: str, is_under_ended: bool) -> Line:
     item = " ".join(item.split())
     if not (marks := list(_MARK.finditer(item))):
         return Line(number, item)
     mark = marks[-1]
     text = (item[: mark.start()] + item[mark.end() :]).strip()
-    return Line(number, text, int(mark["id"]), mark["dates"] or "", bool(mark["pin"]))
+    return Line(number, text, int(mark["id"]), mark["dates"] or "", bool(mark["pin"]), is_under_ended)

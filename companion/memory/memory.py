@@ -1,6 +1,5 @@
 """`Memory`: recall, and the only way to change what is remembered."""
 
-import uuid
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -10,9 +9,9 @@ from companion.core.clock import Clock
 from companion.core.db import Database
 from companion.jobs.ledger import Ledger
 from companion.memory.adding import Adder
-from companion.memory.cards import NOTES, Cards
+from companion.memory.cards import NOTES, Cards, slug_of
 from companion.memory.changes import AddFact, Change, MarkSensitive, Pin, Redate, Retire, Summarise
-from companion.memory.dates import anchored
+from companion.memory.dates import annotated
 from companion.memory.documents import Documents
 from companion.memory.facts import Facts, check_text
 from companion.memory.graph import Graph
@@ -29,7 +28,7 @@ class Memory:
         self._db = db
         self._ledger = ledger
         self._search = search
-        self._clock = clock
+        self.clock = clock
         self.zone = zone
         self.cards = Cards(db)
         self.facts = Facts(db)
@@ -50,20 +49,26 @@ class Memory:
         """Best first. No language model is involved."""
         return self._search.find(query, Scope(limit, kind, as_of, skip_messages))
 
-    def remember(self, text: str, card: str = NOTES) -> int:
-        """Save the user's own statement as it stands, but for a "yesterday", which becomes its date."""
+    def remember(self, text: str, card: str = "") -> int:
+        """Save the user's own statement as it stands, with the date of any "yesterday" beside it."""
         check_text(text)
-        change = AddFact(
-            anchored(text, self._clock().astimezone(self.zone).date()), card, importance=STATED_IMPORTANCE
-        )
+        text = annotated(text, self.clock().astimezone(self.zone).date())
+        change = AddFact(text, card or NOTES, importance=STATED_IMPORTANCE)
+        for old in self.facts.worded(text) if card else ():
+            if old.is_current and old.scope == "user" and self.cards.get(old.card_id).slug != slug_of(card):
+                change = replace(
+                    change, stated_at=old.stated_at, valid_from=old.valid_from, pinned=old.pinned
+                )
+                change = replace(change, sources=self.facts.sources(old.id), corrects=[old.id])
         return self.apply([change], actor="user", reason="asked to remember it")[0]
 
-    def apply(self, changes: Sequence[Change], *, actor: str, reason: str) -> list[int]:
-        """All or none. Returns the id of each change's fact, or card."""
+    def apply(self, changes: Sequence[Change], *, actor: str, reason: str, as_one: bool = False) -> list[int]:
+        """All or none. Returns the id of each change's fact, or card. `as_one`: one undo takes all back."""
         with self._db.write():
             ids: list[int] = []
+            shared = Author(actor, reason)
             for change in changes:
-                ids.append(self._apply(_resolved(change, ids), Author(actor, reason)))
+                ids.append(self._apply(_resolved(change, ids), shared if as_one else Author(actor, reason)))
             if any(isinstance(change, AddFact) for change in changes):
                 self.index_new()
             return ids
@@ -79,7 +84,7 @@ class Memory:
     def index_new(self) -> None:
         """Make what is new findable: by keyword now, by meaning once its job has run."""
         self._search.add_words()
-        self._ledger.add("index", uuid.uuid4().hex)
+        self._ledger.nudge("index")
 
     def reindex(self, *, vectors: bool = True) -> None:
         with self._db.write():
@@ -96,7 +101,7 @@ class Memory:
             case AddFact():
                 return self._adder.add(change, by)
             case Retire(fact_id):
-                return self._set(by, "retire", fact_id, retired_at=self._clock())
+                return self._set(by, "retire", fact_id, retired_at=self.clock())
             case Pin(fact_id, pinned):
                 return self._set(by, "pin" if pinned else "unpin", fact_id, pinned=pinned)
             case Redate(fact_id, valid_from, valid_to):

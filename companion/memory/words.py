@@ -10,6 +10,7 @@ _WORD = regex.compile(rf"(?P<run>[{_UNSPACED}]+)|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UN
 _OPTIONAL_MARKS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0640]")
 _SPELLINGS = str.maketrans({"ة": "ه", "ى": "ي", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ARABIC_ARTICLE = regex.compile(r"\b(?:[وبفك]?ال|لل)(?=\p{Arabic}{3})")
+_SIGN = regex.compile(r"[+#%\p{Sc}]|(?<=\w)[-−](?!\w)|(?<!\w)[-−](?=\d)")
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are aren as at be because been before being but by can
@@ -41,3 +42,8 @@ def words(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     """The words that carry meaning, each once."""
     return [word for word in dict.fromkeys(words(text)) if word not in STOP_WORDS]
+
+
+def signs(text: str) -> list[str]:
+    """Those that tell one fact from another: A+ and A-, C++ and C#, $5 and €5."""
+    return _SIGN.findall(text)

@@ -16,7 +16,7 @@ from companion.llm.identifiers import clip
 from companion.llm.scrub import REDACTION
 from companion.memory.cards import NOTES, TOPICS, CardKind, slug_of
 from companion.memory.changes import AddFact, Edge
-from companion.memory.dates import anchored, day_of, periods
+from companion.memory.dates import Period, anchored, period_of, periods
 from companion.memory.evidence import Quote, denies, find_quote, invented, overlap, quoted
 from companion.memory.facts import MAX_FACT_CHARS, Relation, Source
 from companion.memory.graph import bare
@@ -98,7 +98,8 @@ def check(claim: Claim, batch: Batch, memory: Memory) -> Supported:
         sources=[Source(message.id, quote.text)],
         importance=claim.importance,
         stated_at=message.time,
-        valid_from=datetime.combine(start, time(), memory.zone) if start else None,
+        valid_from=datetime.combine(start.first, time(), memory.zone) if start else None,
+        began_by=datetime.combine(start.last, time(), memory.zone) if start else None,
         is_proposal=claim.inferred,
     )
     return Supported(_filed(change, claim, evidence, memory), claim.fact, message, quote, asked)
@@ -121,15 +122,13 @@ def _check_words(claim: Claim, quote: Quote, asked: str, evidence: str) -> None:
         raise Unsupported('it drops the user\'s "not"')
 
 
-def _start(claim: Claim, quote: Quote, day: date) -> date | None:
+def _start(claim: Claim, quote: Quote, day: date) -> Period | None:
     """When it became true, if the user said. A plan holds as a plan from the day it was told."""
     phrase = claim.when if claim.when and find_quote(claim.when, quote.sentence) else ""
     dated = (p for p in periods(quote.text, day) if not p.lacks_year)
-    phrase = phrase or next(
-        (p.phrase for p in dated if not _ENDING.search(quote.text.partition(p.phrase)[0])), ""
-    )
-    start = day_of(phrase, day) if phrase else None
-    return start if start and start < day else None
+    phrase = phrase or next((p.phrase for p in dated if not _ENDING.search(quote.text[: p.start])), "")
+    start = period_of(phrase, day) if phrase else None
+    return start if start and start.first < day else None
 
 
 def _filed(change: AddFact, claim: Claim, evidence: str, memory: Memory) -> AddFact:

@@ -1,8 +1,9 @@
 """The classifier: decides which supported claims are worth keeping."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
+
+import regex
 
 from companion.agent.loop import Loop
 from companion.llm.identifiers import clip
@@ -23,34 +24,38 @@ CLASSIFIER = Judge[Verdict](
 )
 
 # A small model calls nearly everything lasting, so for it English grammar decides the plain cases first.
-_MAKE_BELIEVE = re.compile(
+_MAKE_BELIEVE = regex.compile(
     r"""\b(?:imagine|pretend|suppose|what\ if|if\ I\ (?:had|were|was|won|could)|let['’]?s\ (?:say|play)
-        |role.?play|hypothetical\w*|I\ wish|(?:write|tell)\ (?:me\ )?an?|dreamt|dreamed|kidding|jk
+        |role.?play|hypothetical\w*|I\ wish|dreamt|dreamed|kidding|jk
+        |(?<!\b(?:I|we|to)\ )(?:write|tell)\ (?:me\ )?an?
         |in\ (?:my|the|this)\ (?:story|novel|game|dream)|you(?:\ are|['’]re)\ (?:an?|my|the)|act\ as
         |translate|rewrite|proofread)\b""",
-    re.IGNORECASE | re.VERBOSE,
+    regex.IGNORECASE | regex.VERBOSE,
 )
-_REMARK = re.compile(
+# These two read the model's own note, where a capital marks a name: Will, Manning, the United States.
+_REMARK = regex.compile(
     r"""\b(?:says|said|states?d?|mention\w*|ask(?:s|ed|ing)|request\w*|wonder\w*|thinks|believes|agrees
-        |finds|thank\w*|greet\w*|express\w*|curious|unsure|wants\ (?:to\ know|help|you|an?)|needs|would
-        |might|should|will|looking\ for)\b""",
-    re.IGNORECASE | re.VERBOSE,
+        |finds|thank\w*|greet\w*|express\w*|curious|unsure|wants\ (?:to\ know|help|you|an?)
+        |needs\ (?:to|help|an?|some|more|advice)|would|might|should|will|looking\ for)\b""",
+    regex.VERBOSE,
 )
 _LASTING = """learn|study|train|work|liv|mov|plann|expect|gett|sav|dat|writ|build|rais|recover|renovat|start
     |retir|teach|tak"""
-_PASSING = re.compile(
-    rf"""\b(?:(?:is|are|was)\ (?:currently\ |still\ |just\ )?(?!(?:{_LASTING})ing)\w{{2,}}ing|feels|felt
-        |about\ to|today|tonight|this\ (?:morning|afternoon|evening)|right\ now|at\ the\ moment|woke|tired
-        |exhausted|hungry|sleepy|bored|stressed|sad|happy|angry|annoyed|nervous|excited|late|coming\ on)\b""",
-    re.IGNORECASE | re.VERBOSE,
+_PASSING = regex.compile(
+    rf"""\b(?:(?<!(?:hobby|hobbies|passion|job|favou?rite\ \w+)\ )(?:is|are|was)
+        \ (?:currently\ |still\ |just\ )?(?!(?:{_LASTING})ing)[a-z]{{2,}}ing|feels|felt|about\ to|today
+        |tonight|this\ (?:morning|afternoon|evening)|right\ now|at\ the\ moment|woke|tired|exhausted|hungry
+        |sleepy|bored|stressed|sad|happy|angry|annoyed|nervous|excited|late(?!\ (?:{ROLES}))|coming\ on)\b""",
+    regex.VERBOSE,
 )
 # "The user's tea is cold": a belonging is worth a note only with a name, a date, a person or a home in it.
-_BELONGING = re.compile(r"The user['’]s ")
-_ANCHOR = re.compile(
-    rf"\ [A-Z]|\b(?:19|20)\d\d\b|favou?rite|\b(?:{ROLES}|home|house|flat|job|car|birthday)s?\b", re.VERBOSE
+_BELONGING = regex.compile(r"The user['’]s ")
+_ANCHOR = regex.compile(
+    rf"\ [A-Z]|\b(?:19|20)\d\d\b|favou?rite|\b(?:{ROLES}|home|house|flat|job|car|birthday|hobby)s?\b",
+    regex.VERBOSE,
 )
-_OPENER = re.compile(r"(?i)^(?:\W|got|finally|still|really|never|always|lol|btw|oh|yeah)+\b")
-_OWN = re.compile(r"(?i)\b(?:i|im|ive|my|me|we|our|us|mum|mom|dad)\b")
+_OPENER = regex.compile(r"(?i)^(?:\W|got|finally|still|really|never|always|lol|btw|oh|yeah)+\b")
+_OWN = regex.compile(r"(?i)\b(?:i|im|ive|my|me|we|our|us|mum|mom|dad)\b")
 
 
 async def gate(
@@ -59,12 +64,12 @@ async def gate(
     if not is_small:
         return await CLASSIFIER.ask(loop, [*map(_shown, claims)], turn_id)
     return [
-        _by_grammar(claim) or (await CLASSIFIER.ask_briefly(loop, [claim.wording], turn_id))[0]
+        by_grammar(claim) or (await CLASSIFIER.ask_briefly(loop, [claim.wording], turn_id))[0]
         for claim in claims
     ]
 
 
-def _by_grammar(claim: Supported) -> Verdict | None:
+def by_grammar(claim: Supported) -> Verdict | None:
     if _MAKE_BELIEVE.search(claim.message.text):
         return "fiction"
     if _PASSING.search(claim.wording):

@@ -96,10 +96,12 @@ class Persona:
             version = self._db.insert(personas, time=self._clock(), author=PERSONA.name, text=text)
             self._db.advance("persona", new[-1].id)
             # A file cannot join this transaction, so writing it is a job of its own.
-            self._ledger.add("persona_file", version, {"old": old, "new": text})
+            self._ledger.add("persona_file", version, {"version": version})
 
         return commit
 
     def _publish(self, job: Job) -> None:
-        if self.text() == job.payload["old"]:  # Otherwise the user has edited it meanwhile, and wins.
-            write_text(self._file, job.payload["new"] + "\n")
+        upto = sa.select(personas.c.text).where(personas.c.id <= job.payload["version"])
+        new, old = self._db.rows(upto.order_by(personas.c.id.desc()).limit(2))
+        if self.text() == old.text:  # Otherwise the user has edited it meanwhile, and wins.
+            write_text(self._file, new.text + "\n")

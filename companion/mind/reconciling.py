@@ -15,6 +15,7 @@ from companion.memory.evidence import invented, is_negative, overlap
 from companion.memory.facts import Fact, wording_of
 from companion.memory.memory import Memory
 from companion.memory.search.search import Search
+from companion.memory.words import signs
 from companion.mind.claims import Supported
 from companion.mind.judging import Judge
 
@@ -105,7 +106,7 @@ def _is_repeat(text: str, known: Known) -> bool:
 
 
 def _could_repeat(new: str, old: str) -> bool:
-    return is_negative(new) == is_negative(old) and not invented(new, old)
+    return is_negative(new) == is_negative(old) and signs(new) == signs(old) and not invented(new, old)
 
 
 def _noted(change: AddFact, known: Known, answer: Comparison) -> AddFact:

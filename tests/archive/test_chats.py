@@ -99,12 +99,10 @@ def zipped(files):
 
 @pytest.fixture
 def bring(user):
-    def bring(content, me=("mira",), chats=()):
+    def bring(content, me=("mira",), chats=(), **options):
         stream = io.BytesIO(content if isinstance(content, bytes) else json.dumps(content, indent=1).encode())
         records = read_chats(stream, OSLO, chats)
-        return import_records(
-            user.person.db, user.person.search, records, me=me, must_find_me=False, scratch=user.app.home.run
-        )
+        return import_records(user.person.db, user.person.search, records, me=me, **options)
 
     return bring
 
@@ -202,3 +200,36 @@ def test_what_was_forgotten_stays_forgotten_when_the_file_comes_again(user, brin
 def test_a_time_is_read_in_any_usual_spelling(time, form):
     time = time.replace(microsecond=0)
     assert read_time(time.strftime(form.replace("%s", f"{time.timestamp():.0f}")), OSLO) == time
+
+
+def test_a_wrong_me_is_taken_back_and_a_namesake_is_not_the_user(user, bring):
+    bring(lines(PLAIN), me=["Kim"], is_me_certain=True)
+    bring(lines(PLAIN), me=["Mira"], is_me_certain=True)
+    bring(lines(PLAIN), me=["me"])
+    bring(CLAUDE, me=["Claude"])
+
+    assert [origin for origin, _ in stored(user)] == ["user", "outside", "user"] * 2
+
+
+def test_a_title_half_an_emoji_and_another_speaker_lose_no_message(bring):
+    said = {"speaker": "Kim", "text": "ok", "time": "2026-03-02"}
+
+    assert bring([said | {"title": "Hi"}, said | {"text": "cut \ude00"}]).added == 2
+    assert bring([said | {"speaker": "Noor"}]).added == 1
+
+
+def test_a_damaged_zip_is_refused(bring):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("conversations.json", json.dumps(CLAUDE))
+    content = buffer.getvalue()
+
+    with pytest.raises(Problem, match="ZIP cannot be read"):
+        bring(content[:48] + b"\xff" * 8 + content[56:])
+
+
+def test_forgetting_an_imported_question_takes_the_assistants_answer(user, bring):
+    bring(CLAUDE)
+
+    user.person.control.erase(user.person.control.plan("fern"))
+
+    assert stored(user) == [("user", "Will do")]

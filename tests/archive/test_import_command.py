@@ -90,3 +90,20 @@ def test_learning_shows_its_cost_and_dates_facts_from_their_messages(cli, home, 
         ("Moved on 7 May 2023.", "2023-05-07T00:00:00+02:00")
     ]
     assert model.to("memory")[0].last == "(Asked: Any news?)\nUser: I moved yesterday"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<p>Café</p><p>boiler</p>",
+        "<!-- a -->" * 60 + "Café boiler",
+        "<div>Café</div>\n\n# boiler",
+        "<html><body><aside>Café</aside><style>p {}</style><footer>boiler</footer></body></html>",
+    ],
+    ids=range(4),
+)
+def test_no_part_of_a_page_is_lost(content):
+    text = text_of(content.encode())
+    assert "Café" in text
+    assert text.split()[-1] == "boiler"
+    assert "{}" not in text

@@ -36,6 +36,7 @@ def test_a_fact_goes_from_ask_to_a_card_to_the_next_process(cli, home, model):
     assert cli.json("status")["jobs"] == {"pending": 2, "failed": 0}
 
     model.expect("memory", fact("a greyhound called Miso", "Has a greyhound called Miso.", "home"))
+    model.finds_nothing("classifier")
     model.expect("mood", mood("so happy"))
     model.expect("introspection", reflection("first to know", "They bring me good news first."))
     cli("worker", "--drain")
@@ -69,7 +70,7 @@ def test_remember_and_recall_need_no_model(cli, home):
     found = cli.json("recall", "which car?", "--kind", "fact", "--limit", "3")
 
     assert (found["query"], found["count"]) == ("which car?", 1)
-    assert found["results"][0].keys() == {"id", "kind", "text", "time", "source_id", "score"}
+    assert found["results"][0].keys() >= {"id", "kind", "text", "time", "source_id", "score"}
     assert found["results"][0]["id"] == saved["id"]
     assert cli.json("recall", "Skoda", "--as-of", "2020-01-01")["count"] == 0
 

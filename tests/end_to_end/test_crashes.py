@@ -16,6 +16,7 @@ SAID = "I keep bees now, so happy, you always cheer me on"
 ANSWERS = {
     "driver": "How lovely.",
     "memory": fact("I keep bees", "Keeps bees.", "interests"),
+    "classifier": {"answers": ["keep"]},
     "mood": mood("so happy"),
     "introspection": reflection("cheer me on", "They like to be cheered on."),
 }

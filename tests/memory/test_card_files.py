@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,8 +40,7 @@ async def test_an_edit_an_addition_and_a_deletion_hold_by_the_next_turn_and_can_
     assert "Drives a blue Skoda" in model.calls[0].last
     assert user.facts("interests") == ["Has three hives", "Drives a blue Skoda"]
     assert "edited the card's file" in (await user.say("/why f3"))[0]
-    for _ in range(3):
-        await user.tell("/undo")
+    await user.tell("/undo")
     assert user.facts("interests") == ["Keeps bees", "Has two hives"]
     assert "Skoda" not in file.read_text()
 
@@ -144,3 +145,43 @@ def test_any_fact_is_read_back_as_it_was_written(user):
             assert (line.text, line.fact_id) == (text, 7)
 
     read_back()
+
+
+async def test_words_and_date_can_change_together_and_the_date_is_searched_by(user, file):
+    edit(file, "two hives (2027-03-02", "six hives (2019-05-01")
+    edit(file, "bees (2027-03-02", "bees (2018-05-01")
+
+    await user.tell("/facts")
+
+    assert set(user.known("bee hives", as_of=datetime(2020, 1, 1, tzinfo=UTC))) == {
+        "Keeps bees",
+        "Has six hives",
+    }
+
+
+async def test_a_line_moved_under_no_longer_true_ends_and_one_added_at_the_end_does_not(user, file):
+    edit(file, "- Has two", "\n## No longer true\n- Has two")
+    file.write_text(file.read_text() + "- Sells honey\n")
+
+    await user.tell("/facts")
+
+    assert user.facts("interests") == ["Keeps bees", "Sells honey"]
+    assert "## No longer true\n\n- Has two hives" in file.read_text()
+
+
+@pytest.mark.parametrize("dates", ["0001-01-01", "2027-03-02 to 2030-01-01"])
+async def test_an_impossible_or_future_date_is_refused(user, file, dates):
+    edit(file, "2027-03-02, f1", f"{dates}, f1")
+
+    assert "line 4: Its dates must be past ones" in (await user.say("/facts"))[0]
+    assert len(user.facts("interests")) == 2
+
+
+async def test_a_new_line_can_be_mended_without_loading_the_file_again(user, file):
+    held_open = file.read_text()
+
+    for line in ("- Sels honey\n", "- Sells honey\n", "- Sells honey\n"):
+        file.write_text(held_open + line)
+        await user.tell("/facts")
+
+    assert user.facts("interests") == ["Keeps bees", "Has two hives", "Sells honey"]

@@ -92,3 +92,29 @@ async def test_off_the_record_stores_nothing_and_outlasts_a_restart(start, model
     assert "zorblat" not in (first.text + back.text).lower()
     assert user.files_with("zorblat") == []
     assert len(model.to("memory")) == 1
+
+
+async def test_a_message_after_the_command_is_off_the_record_too(user):
+    assert "Tell me more." in await user.say("/offrecord I like Zorblat")
+    assert await user.say("/offrecord Zorblat is nice") == ["Tell me more."]
+    await user.tell("Zorblat again")
+
+    assert user.files_with("zorblat") == []
+
+
+async def test_undo_takes_back_the_users_last_change_to_a_card(user):
+    user.memory.remember("Keeps bees")
+    await user.say("/sensitive work")
+
+    await user.say("/undo")
+
+    assert not user.memory.cards.find("work").sensitive
+    assert user.facts("notes") == ["Keeps bees"]
+
+
+def test_a_sign_tells_two_facts_apart_and_a_known_fact_moves_to_the_card_named(user):
+    for text in ("Knows C++", "Knows C#", "knows c#.", "Knows C"):
+        user.memory.remember(text)
+    user.memory.remember("Knows C", "work")
+
+    assert (user.facts("notes"), user.facts("work")) == (["Knows C++", "Knows C#"], ["Knows C"])

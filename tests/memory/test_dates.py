@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from companion.memory.dates import anchored, periods
+from companion.memory.dates import anchored, annotated, periods
 
 TUESDAY = date(2027, 3, 2)
 
@@ -21,6 +21,8 @@ TUESDAY = date(2027, 3, 2)
         ("Married three years ago.", "Married in 2024."),
         ("Flies to Rome next month.", "Flies to Rome in April 2027."),
         ("Rests in the last week of each month.", "Rests in the last week of each month."),
+        ("Reads USA Today, as of today.", "Reads USA Today, as of 2 March 2027."),
+        ("Is paid last Friday of each month.", "Is paid last Friday of each month."),
         ("Her birthday is 9 June.", "Her birthday is 9 June."),
     ],
 )
@@ -48,3 +50,7 @@ def test_any_day_is_read_back(day, form):
 def test_last_is_before_today_and_next_is_after(today, unit):
     last, following = periods(f"last {unit} or next {unit}", today)
     assert last.first <= last.last < today < following.first <= following.last
+
+
+def test_the_users_own_words_stay_and_gain_the_date():
+    assert annotated("Moved yesterday.", TUESDAY) == "Moved yesterday (1 March 2027)."

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from companion.core.messages import Origin
 from tests.fakes.model import Pause, Step, fact, mood, reflection
 from tests.fakes.server import until
 
@@ -119,3 +120,70 @@ async def test_a_document_goes_whole_by_id(user, clock):
     await user.press("Erase")
 
     assert user.files_with("zorblat") == user.files_with("boiler") == []
+
+
+async def test_a_reply_that_shares_only_everyday_words_stays(user, model):
+    await user.tell("I spent a lovely morning with Zorblat")
+    model.expect("driver", "Good morning, that sounds lovely.")
+    await user.tell("The bus came early")
+
+    user.person.control.erase(user.person.control.plan("zorblat"))
+
+    assert [m.text for m in user.person.messages.latest(9)][1:] == ["Good morning, that sounds lovely."]
+
+
+async def test_words_name_exactly_what_goes(user, clock):
+    for text in ("Takes vitamin D", "Takes vitamin C"):
+        user.memory.remember(text)
+    user.memory.remember("Grows leeks", "allotment")
+    user.memory.documents.add("Lease.txt", "The boiler is old.", clock())
+    await user.say("Lease.txt\nThe boiler is old.", origin=Origin.OUTSIDE)
+
+    for target in ("vitamin D", "allotment", "lease.txt"):
+        user.person.control.erase(user.person.control.plan(target))
+
+    assert [fact.text for fact in user.memory.facts.current()] == ["Takes vitamin C"]
+    assert user.files_with("boiler") == []
+
+
+def test_yes_never_erases_on_a_guess(cli, home):
+    cli("remember", "Drives a blue automobile")
+
+    assert "blue automobile" in cli("forget", "blue car", ok=False).stdout
+    assert "Nothing matches" in cli("forget", "blue car", "--yes", ok=False).stderr
+
+
+async def test_a_copy_that_was_undone_goes_too(user):
+    user.memory.remember("Likes Zorblat")
+    await user.say("/undo")
+
+    user.person.control.erase(user.person.control.plan(f"f{user.memory.remember('Likes Zorblat')}"))
+
+    assert user.files_with("zorblat") == []
+
+
+async def test_a_first_summary_that_is_being_written_is_dropped(user, model):
+    await user.tell("I like Zorblat")
+    model.expect("compact", [writing := Pause(), json.dumps({"summary": "They like Zorblat."})])
+    await user.say("/compact")
+    background = asyncio.create_task(user.wait())
+    await until(writing.reached.is_set)
+
+    user.person.control.erase(user.person.control.plan("m1"))
+    writing.released.set()
+    await background
+
+    assert user.files_with("zorblat") == []
+
+
+async def test_waiting_jobs_lose_only_the_users_words(user):
+    user.memory.remember("Teaches history")
+    user.person.ledger.add("later", 1, {"history": "history", "argument": "history", "time": "2027"})
+
+    user.person.control.erase(user.person.control.plan("f1"))
+
+    assert user.person.ledger.get("later:1").payload == {
+        "history": "history",
+        "argument": "…",
+        "time": "2027",
+    }

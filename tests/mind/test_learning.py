@@ -239,3 +239,33 @@ async def test_an_alias_finds_the_person_and_recall_follows_one_hop(user, learns
     assert len(user.facts("Ana")) == 3
     found = user.known("Tell me about my sister's employer")
     assert {"Ana works at Corvex.", "Corvex makes turbines."} <= set(found[:4])
+
+
+@pytest.mark.parametrize(
+    "said", ["No, I live in Bergen", "no I live in Bergen", "Not Oslo - I live in Bergen"]
+)
+async def test_a_no_that_answers_a_question_denies_nothing(user, model, said):
+    model.expect("memory", fact("I live in Bergen", "Lives in Bergen.", "home"))
+
+    await user.tell(said)
+
+    assert user.facts("home") == ["Lives in Bergen."]
+
+
+async def test_a_fact_repeated_lately_outlasts_an_older_import_and_reaches_back(user, learns):
+    await learns("I live in Oslo", "Lives in Oslo.", when=day(2024, 1))
+    await learns("I live in Oslo", "Lives in Oslo.", when=day(2026, 12))
+    await learns("I live in Oslo", "Lives in Oslo.", when=day(2020, 1))
+
+    await learns("I live in Lyon", "Lives in Lyon.", when=day(2025, 6), replacing=against("Oslo", "replaces"))
+
+    assert user.facts("home") == user.known("where do I live", as_of=day(2021, 1)) == ["Lives in Oslo."]
+
+
+async def test_a_vague_date_does_not_put_news_before_what_it_replaces(user, learns):
+    await learns("I moved to Oslo last month", "Lives in Oslo.", when=day(2026, 4))
+
+    moved = against("Oslo", "replaces")
+    await learns("I moved to Bergen this year", "Lives in Bergen.", when=day(2026, 11), replacing=moved)
+
+    assert user.facts("home") == ["Lives in Bergen."]

@@ -235,6 +235,12 @@ class Index:
         return self._db.plain(query, shelf=self.shelf, **parameters)
 
 
+def move_in_time(db: Database, shelf: Shelf, row_id: int) -> None:
+    """Call this when a row's time has changed."""
+    time = db.value(sa.select(VIEWS[shelf].c.time).where(VIEWS[shelf].c.id == row_id))
+    db.change(entries.update().filter_by(shelf=shelf, id=row_id).values(time=int(time.timestamp())))
+
+
 def telling_words(meaning: Meaning, without: Collection[str] = ()) -> Vectors:
     """The vectors of the words that carry meaning."""
     is_telling = [word.isalnum() and word not in STOP_WORDS and word not in without for word in meaning.words]
