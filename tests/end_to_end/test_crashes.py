@@ -1,6 +1,7 @@
 """`kill -9` and a flushed Redis, against the real service."""
 
 import json
+from collections import Counter
 
 import psutil
 import pytest
@@ -45,6 +46,7 @@ def test_a_kill_in_the_turn_and_in_each_agent_loses_nothing(served, cli, user, m
     pauses = {agent: Pause() for agent in ANSWERS}
     for agent, answer in ANSWERS.items():
         model.expect(agent, ["Ho" if agent == "driver" else "{", pauses[agent]], answer)
+    model.expect("memory", ANSWERS["memory"])  # The classifier is part of its job.
     update = telegram.say(ME, SAID)
 
     for pause in pauses.values():
@@ -58,7 +60,7 @@ def test_a_kill_in_the_turn_and_in_each_agent_loses_nothing(served, cli, user, m
     cli.spawn("run")
 
     assert_each_thing_happened_once(user, telegram)
-    assert [call.agent for call in model.calls] == [agent for agent in ANSWERS for _ in range(2)]
+    assert Counter(call.agent for call in model.calls) == dict.fromkeys(ANSWERS, 2) | {"memory": 3}
 
 
 def test_a_kill_in_the_dream_and_in_the_persona_agent_repeats_nothing(cli, user, model, redis_program):
@@ -110,6 +112,7 @@ def test_losing_redis_in_the_middle_of_the_chain_costs_only_time(
 
 
 def test_two_workers_share_a_redis_and_do_each_job_once(served, cli, user, model):
+    update_config(cli.home, {"log_level": "debug"})
     model.always("driver", "Noted.")
     model.finds_nothing()
     for _ in range(2):
