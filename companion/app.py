@@ -1,11 +1,6 @@
 """The wiring: the one place that lists the features and hands each what it uses."""
 
-import asyncio
-import logging
 import threading
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from companion.agent.chain import Chain
@@ -14,7 +9,6 @@ from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
 from companion.agent.tool import Effect, Toolbox
 from companion.agent.traces import Traces
-from companion.chat.channel import Channel
 from companion.chat.commands import Commands
 from companion.chat.compaction import History
 from companion.chat.context import Context
@@ -26,13 +20,11 @@ from companion.chat.turns import CHAT, TOOLS, Turns
 from companion.core.clock import Clock, system_clock
 from companion.core.config import Config
 from companion.core.db import Database
-from companion.core.errors import Problem
 from companion.core.files import Resources
 from companion.core.home import OWNER, Home
 from companion.core.messages import Message, Messages, Origin
 from companion.core.texts import Texts
-from companion.jobs.kind import Kind
-from companion.jobs.ledger import Job, Ledger
+from companion.jobs.ledger import Ledger
 from companion.jobs.outbox import Outbox
 from companion.jobs.presence import Presence
 from companion.jobs.scheduler import Offer, Scheduler
@@ -47,16 +39,35 @@ from companion.memory.control import Control
 from companion.memory.feature import memory_feature, wiping_feature
 from companion.memory.forgetting import Forgetting
 from companion.memory.memory import Memory
+from companion.memory.narration import Narrator
 from companion.memory.search.search import Search
-from companion.mind.dream import Dream
-from companion.mind.feature import character_feature, learning_feature
+from companion.mind.care.disclosure import Disclosure
+from companion.mind.care.feature import Care
+from companion.mind.care.helplines import helpline
+from companion.mind.care.risk import Risk
+from companion.mind.dream.calendar import Calendar
+from companion.mind.dream.dream import Dream
+from companion.mind.dream.log import DreamLog
+from companion.mind.dream.summaries import Summaries
+from companion.mind.dream.tidying import Tidying
+from companion.mind.feature import dream_feature, introspection_feature, learning_feature, persona_feature
+from companion.mind.introspection import Introspection
 from companion.mind.learning import Learner
-from companion.mind.persona import Persona
+from companion.mind.persona.commands import PersonaCommands
+from companion.mind.persona.growth import Growth
+from companion.mind.persona.versions import Persona
+from companion.mind.reconciling import Reconciler
+from companion.mind.reflecting import Reflecting
+from companion.mind.slips import Slips
 from companion.mind.studying import Studies
+from companion.mood.commands import MoodCommands
 from companion.mood.entries import Diary
 from companion.mood.feature import mood_feature
-
-log = logging.getLogger(__name__)
+from companion.mood.inference import Inference
+from companion.mood.reports import Reports
+from companion.mood.wizard import Wizard
+from companion.mood.wording import Wording
+from companion.person import Person, count_jobs, owed
 
 QUIET_SECONDS = 10  # The pause in a conversation after which the embedded model turns to background work.
 
@@ -76,7 +87,7 @@ class App:
         self._people: dict[str, Person] = {}
         self._opening = threading.Lock()
 
-    def person(self, name: str = OWNER) -> "Person":
+    def person(self, name: str = OWNER) -> Person:
         with self._opening:
             if name not in self._people:
                 self._people[name] = _assemble(self, name)
@@ -88,7 +99,7 @@ class App:
     def resources(self, name: str = OWNER) -> Resources:
         return Resources((self.home.people / name, self.home.root))
 
-    def scheduler(self, person: "Person", offer: Offer | None = None) -> Scheduler:
+    def scheduler(self, person: Person, offer: Offer | None = None) -> Scheduler:
         return Scheduler(person.db, person.ledger, self.clock, self.config.timezone, offer)
 
     def close(self) -> None:
@@ -97,83 +108,67 @@ class App:
         self.presence.close()
 
 
-@dataclass(frozen=True)
-class Person:
-    """One person's companion, as the channels and the command line use it."""
-
-    name: str
-    db: Database
-    ledger: Ledger
-    messages: Messages
-    memory: Memory
-    search: Search
-    card_files: CardFiles
-    control: Control
-    studies: Studies
-    persona: Persona
-    diary: Diary
-    meter: Meter
-    traces: Traces
-    model: Model
-    driver: Driver
-    shape: Callable[[str], dict[str, int]]  # The prompt's layers for a message, in tokens.
-    conversation: Conversation
-    commands: Commands
-    background: Sequence[Kind]
-
-    def kinds_for(self, channel: Channel) -> list[Kind]:
-        return [*self.answering(channel.name, channel), self.delivering(channel)]
-
-    def answering(self, name: str, channel: Channel | None = None) -> list[Kind]:
-        return [self.conversation.kind(name, channel), self.commands.kind(name)]
-
-    def delivering(self, channel: Channel) -> Kind:
-        return Outbox(self.ledger).kind(channel.name, channel.sends)
-
-    def owed(self) -> list[Job]:
-        return _owed(self.ledger)
-
-    def needs_model(self) -> bool:
-        thinking = {kind.name for kind in self.background if kind.queued} - {"wipe"}
-        return any(job.kind in thinking or job.kind.startswith("turn/") for job in self.owed())
-
-    async def warm(self) -> None:
-        """Load what the next reply needs. Whatever fails here is reported by the turn that meets it."""
-        for step in (lambda: asyncio.to_thread(self.search.check), self.driver.warm):
-            try:
-                await step()
-            except Problem as problem:
-                log.warning("%s", problem)
-
-
 def _assemble(app: App, name: str) -> Person:
     config, clock, texts, zone = app.config, app.clock, app.texts, app.config.timezone
-    folder = app.home.people / name
+    folder, is_small, country = app.home.people / name, config.models.is_small, region_of(zone.key)
     db = Database(folder / "companion.db")
     ledger = Ledger(db, clock, app.presence)
-    messages = Messages(db)
+    messages, outbox = Messages(db), Outbox(ledger)
     resources = app.resources(name)
     user = (name == OWNER and config.names.user) or "the user"
     prompts = Prompts(resources, companion=config.names.companion, user=user)
 
-    scrubber = Scrubber(db, region_of(zone.key))
+    scrubber = Scrubber(db, country)
     meter = Meter(db, config.budget, clock, zone)
     traces = Traces(db, scrubber, clock)
     model = Model(config.models, app.engines, scrubber, meter)
     loop = Loop(db, model, prompts, traces)
 
-    search = Search(
-        db, open_embedder(config.embeddings, scrubber.scrub), dict(config.memory.weights), clock, zone
+    embedder = open_embedder(config.embeddings, scrubber.scrub)
+    disclosure = Disclosure(db, texts, config.names.companion, config.care.ai_notice_hours, clock)
+    care = Care(
+        Risk(embedder),
+        disclosure,
+        prompts,
+        partial(helpline, config.care, country, texts),
+        is_small("driver"),
     )
+
+    search = Search(db, embedder, dict(config.memory.weights), clock, zone)
     memory = Memory(db, ledger, search, clock, zone)
     card_files = CardFiles(db, memory, folder / "cards")
-    forgetting = Forgetting(db, ledger, memory, search, card_files)
-    control = Control(memory, forgetting, texts, config.memory.pinned_tokens)
-    learner = Learner(loop, memory, search, traces, config.models)
+    forgetting, narrator = Forgetting(db, ledger, memory, search, card_files), Narrator(memory, texts)
+    control = Control(memory, forgetting, narrator, texts, config.memory.pinned_tokens)
+
+    diary, wording = (
+        Diary(db, memory.journal, is_allowed=config.mood.enabled),
+        Wording(resources, texts, zone),
+    )
+    inference = Inference(
+        loop, messages, diary, search, wording, outbox, config.mood, is_small("mood"), care.may_ask
+    )
+    wizard, reports = (
+        Wizard(db, diary, wording, clock),
+        Reports(diary, wording, outbox, folder / "charts", clock),
+    )
+    mood = MoodCommands(diary, wizard, reports, wording, clock)
+
+    reconciler = Reconciler(loop, memory, search, is_small=is_small("memory"))
+    learner = Learner(loop, memory, reconciler, traces, config.models)
     studies = Studies(db, ledger, learner)
-    diary = Diary(db)
-    dream = Dream(loop, memory, ledger, traces, clock, zone)
-    persona = Persona(db, ledger, loop, prompts, folder / "persona.md", clock)
+    introspection = Introspection(
+        loop, messages, memory, reconciler, Slips(db, prompts), traces, config.models
+    )
+    persona = Persona(db, memory.journal, prompts, folder / "persona.md", clock)
+    growth = Growth(db, persona, loop, traces, resources, config)
+    tidying = Tidying(db, memory, search, loop, is_small("dream"))
+    dreams = DreamLog(
+        Dream(db, memory, ledger, traces, tidying, Calendar(db, memory), config.dream),
+        growth,
+        narrator,
+        texts,
+    )
+
     turns = Turns(db)
     chat_history = History(db, ledger, CHAT, turns.said, partial(history_budget, model, config))
     tool_history = History(db, ledger, TOOLS, turns.calls, lambda: config.chat.tool_history_tokens)
@@ -181,57 +176,42 @@ def _assemble(app: App, name: str) -> Person:
     def status(_argument: str) -> str:
         spending = {"spent": meter.today()[0], "cap": config.budget.daily_usd}
         return texts(
-            "status", model=label(config.models.of("driver")), **count_jobs(_owed(ledger)), **spending
+            "status", model=label(config.models.of("driver")), **count_jobs(owed(ledger)), **spending
         )
 
     def shape(text: str) -> dict[str, int]:
         return driver.shape([Message(0, clock(), Origin.USER, "", text)], toolbox)
 
-    # The order is that of the chain, and of the prompt's layers: the steadiest first.
+    # The order is that of the chain, and of the prompt's layers: the steadiest first, and care last.
     offered = Feature.combined([
         learning_feature(learner, studies),
-        mood_feature(loop, diary, resources, zone),
-        character_feature(loop, memory, dream, persona, config.dream.at),
+        persona_feature(growth, PersonaCommands(persona, texts, zone)),
+        mood_feature(inference, wizard, reports, mood),
+        dream_feature(dreams, Summaries(loop, memory, traces, config.dream.mode), care.may_ask),
         memory_feature(memory, search, card_files, control, texts, config.memory),
         history_feature(loop, turns, chat_history, tool_history, texts),
+        introspection_feature(Reflecting(introspection, ledger, texts)),
         wiping_feature(db, traces, scrubber),
-        Feature(
-            commands=[
-                shape_command(shape, texts),
-                Command("status", status),
-                Command("start", lambda _: texts("welcome", name=config.names.companion)),
-            ]
-        ),
+        care.feature(),
+        Feature(commands=[shape_command(shape, texts), Command("status", status)]),
     ])  # fmt: skip
     chain = Chain(db, ledger, messages, offered.links, batch_small_talk=config.memory.batch_small_talk)
     offered = Feature.combined([Feature(jobs=chain.kinds(), after_turn=[chain.start]), offered])
-    forgetting.others = offered.on_forget
+    forgetting.features = narrator.features = offered
 
     context, toolbox = Context(turns, prompts, offered.layers, clock, zone), Toolbox(offered.tools)
-    driver = Driver(loop, model, context, prompts, config)
-    discreet = Model(
-        config.models, app.engines, Scrubber(db, region_of(zone.key), keeps_contacts=False), meter
-    )
+    driver = Driver(loop, model, context, prompts, config, offered)
+    discreet = Model(config.models, app.engines, Scrubber(db, country, keeps_contacts=False), meter)
     off_record = OffRecord(
         db,
-        Driver(Loop(db, discreet, prompts, traces=None), discreet, context, prompts, config),
+        Driver(Loop(db, discreet, prompts, traces=None), discreet, context, prompts, config, offered),
         Toolbox(tool for tool in offered.tools if tool.effect is Effect.READ),
         texts,
         clock,
     )
     conversation = Conversation(db, ledger, driver, toolbox, off_record, offered, texts, clock)
-    commands = Commands(offered.commands, Outbox(ledger), texts, conversation.prepare)
+    commands = Commands(offered.commands, outbox, texts, conversation.prepare)
     return Person(
-        name, db, ledger, messages, memory, search, card_files, control, studies, persona, diary, meter,
-        traces, model, driver, shape, conversation, commands, offered.jobs,
+        name, db, ledger, messages, memory, search, card_files, control, studies, persona, dreams, disclosure,
+        diary, mood, reports, meter, traces, model, driver, shape, conversation, commands, offered.jobs,
     )  # fmt: skip
-
-
-def _owed(ledger: Ledger) -> list[Job]:
-    """Without what waits for the user to come back to a terminal, which no worker can do."""
-    return [job for job in ledger.owed() if job.kind not in ("deliver/terminal", "deliver/ask")]
-
-
-def count_jobs(jobs: Sequence[Job]) -> dict[str, int]:
-    states = Counter(job.state for job in jobs)
-    return {"pending": states["open"], "failed": states["failed"]}

@@ -95,9 +95,11 @@ def start(home, clock):
     """Starts the app, as a new process would, after changing settings such as `budget__daily_usd=0`."""
     with ExitStack() as stack:
 
-        def start(**settings):
+        def start(is_greeted=True, **settings):
             update_config(home, {key.replace("__", "."): value for key, value in settings.items()})
-            return User(stack.enter_context(closing(App(home, load_config(home), clock, quiet_seconds=0))))
+            return User(
+                stack.enter_context(closing(App(home, load_config(home), clock, quiet_seconds=0))), is_greeted
+            )
 
         yield start
 

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pexpect
 
@@ -16,7 +17,7 @@ class User:
 
     name = "test"
 
-    def __init__(self, app):
+    def __init__(self, app, is_greeted=True):
         self.app = app
         self.person = app.person()
         self.memory = self.person.memory
@@ -25,14 +26,20 @@ class User:
         self.drafts = []
         self.heard = []
         self.buttons = {}  # Under the last thing said.
+        self.pictures = []
+        if is_greeted:
+            self.person.disclosure.welcome()
 
     @asynccontextmanager
     async def draft(self, turn_id):
         yield self.drafts.append
 
     def sends(self, said):
+        pictures = [Path(said.picture).read_bytes()] if said.picture else []
+
         async def hear():
             self.heard.append(said.text)
+            self.pictures += pictures
             self.buttons = {button.label: button.command for button in said.buttons}
 
         return [hear]
@@ -76,6 +83,12 @@ class User:
     async def wait(self):
         """While the background work is done."""
         await self._drain(self.person.background)
+
+    async def sleep(self):
+        """A day passes, and with it a night."""
+        await self.wait()
+        self.app.clock.advance(days=1)
+        await self.wait()
 
     def facts(self, card):
         found = self.memory.cards.find(card)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Self
 
+import sqlalchemy as sa
+
 from companion.agent.chain import Link
 from companion.agent.tool import Effect, Tool
 from companion.jobs.kind import Kind
@@ -15,7 +17,8 @@ from companion.jobs.outbox import Said
 class Command:
     """A slash command, written once for every channel. It needs no model."""
 
-    name: str  # Its line in /help is the fixed text `help_<name>`.
+    # Its line in /help is the fixed text `help_<name>`. Two words make it a part of the first one's command.
+    name: str
     run: Callable[[str], str | Said]  # From what follows the name, to Markdown.
     usage: str = ""  # `TEXT` must be given; `[TEXT]` may be.
     effect: Effect = Effect.READ
@@ -28,6 +31,7 @@ class Moment:
     text: str
     in_view: Collection[int] = ()  # The messages that the prompt holds already.
     previous: str = ""  # The user's message before this one, if it was a moment ago.
+    earlier: Sequence[str] = ()  # The user's last few messages of the past day, oldest first.
 
 
 @dataclass(frozen=True)
@@ -53,12 +57,40 @@ class Layer:
 
 
 @dataclass(frozen=True)
+class OwnTable:
+    """A feature's table whose rows change through the journal, which gives them `review` and `undo`."""
+
+    table: sa.Table
+    describe: Callable[[int], str]  # A row, by its id.
+    words: str | None = None  # A column of the user's own words, for `forget`. The table then has `time` too.
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What the model may end a reply with. It is never shown: code puts a text in its place."""
+
+    token: str
+    text: Callable[[Moment], str]
+
+
+Censor = Callable[[str], bool]  # Whether a sentence must be left out of a reply.
+
+
+@dataclass(frozen=True)
 class Feature:
     tools: Sequence[Tool] = ()
     commands: Sequence[Command] = ()
     layers: Sequence[Layer] = ()
     links: Sequence[Link] = ()  # Its places in the chain that follows each reply.
     jobs: Sequence[Kind] = ()
+    tables: Sequence[OwnTable] = ()
+    # Run as a text arrives, be it a command or off the record. They return what to say, whatever follows.
+    on_arrival: Sequence[Callable[[Moment], Sequence[Said]]] = ()
+    # For a feature that has asked the user to type something: returns the command that the text stands for.
+    awaiting: Sequence[Callable[[str], str | None]] = ()
+    # A reply that one of these gives a censor for is checked whole, and so is not streamed.
+    guards: Sequence[Callable[[Moment], Censor | None]] = ()
+    marks: Sequence[Mark] = ()
     # Run before each turn and command. They return what the user should be told.
     before_turn: Sequence[Callable[[], Sequence[str]]] = ()
     # Run in the transaction that ends a turn, with the id of its last message.

@@ -24,6 +24,7 @@ class Ask:
         self.catching_up = True
         self.answered = False
         self.notices: list[str] = []
+        self.additions: list[str] = []
 
     def draft(self, turn_id: int) -> AbstractAsyncContextManager[Show]:
         # What is written to a pipe cannot be taken back if the model fails halfway.
@@ -32,9 +33,11 @@ class Ask:
     def sends(self, said: Said) -> list[Send]:
         async def write() -> None:
             if self.catching_up:
-                print(f"Earlier: {printable(said.text)}", file=sys.stderr)
+                print(f"Earlier: {printable(said.spelled_out())}", file=sys.stderr)
             elif said.is_notice:
                 self.notices.append(said.text)
+            elif said.is_addition:
+                self.additions.append(said.text)
             else:
                 self.answered = True
                 show_markdown(said.spelled_out())
@@ -45,16 +48,18 @@ class Ask:
 async def ask(app: App, text: str, *, off_record: bool) -> None:
     channel, person = Ask(), await asyncio.to_thread(app.person)
     scheduler = app.scheduler(person)
-    await scheduler.take_on([person.delivering(channel)])
+    await scheduler.take_on(person.delivering(channel, unasked_too=False))
     await scheduler.run(drain=True)
     channel.catching_up = False
-    arrivals, answering = [Arrival(text, app.clock())], person.answering(channel.name, channel)
+    arrival = Arrival(text, app.clock())
     if off_record or (not parse_command(text) and person.conversation.off_record.is_on(channel.name)):
-        await person.conversation.off_record.answer(channel, arrivals)
+        await person.conversation.receive_aside(channel, arrival)
     else:
-        await person.conversation.receive(channel.name, arrivals)
-        await scheduler.take_on(answering)
-        await scheduler.run(drain=True)
+        await person.conversation.receive(channel.name, [arrival])
+        await scheduler.take_on(person.answering(channel.name, channel))
+    await scheduler.run(drain=True)
+    for addition in channel.additions:
+        show_markdown(f"\n{addition}")
     failure = None if channel.answered else channel.notices.pop() if channel.notices else NO_REPLY
     for notice in channel.notices:
         print(printable(notice), file=sys.stderr)

@@ -39,5 +39,5 @@ async def drain(app: App) -> None:
             for channel in (Ask, Terminal, TelegramChat):
                 await scheduler.take_on(person.answering(channel.name))
             if name in chats:
-                await scheduler.take_on([person.delivering(chats[name]), fetching(app, person, bot)])
+                await scheduler.take_on([*person.delivering(chats[name]), fetching(app, person, bot)])
             await scheduler.run(drain=True)

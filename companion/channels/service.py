@@ -6,10 +6,11 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
-from companion.app import App, Person
+from companion.app import App
 from companion.chat.channel import Channel
 from companion.jobs.queue import Queue
 from companion.jobs.scheduler import Scheduler
+from companion.person import Person
 
 NEWCOMER_SECONDS = 5
 STOP_SECONDS = 2

@@ -11,18 +11,20 @@ from prompt_toolkit.application import in_terminal
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import InMemoryHistory
+from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
-from companion.app import App, Person
+from companion.app import App
 from companion.channels.screen import live_draft, markdown, printable
 from companion.channels.service import Service
 from companion.chat.channel import Arrival
 from companion.core.home import OWNER
 from companion.core.messages import Message, Origin
-from companion.jobs.outbox import Said, Send
+from companion.jobs.outbox import Button, Said, Send
 from companion.llm.gateway import Show
 from companion.llm.identifiers import clip
+from companion.person import Person
 
 HISTORY = 500
 RECAP = 4
@@ -48,6 +50,7 @@ class Terminal:
         self._app = app
         self._console = Console(highlight=False)
         self._session: PromptSession[str] | None = None
+        self._buttons: dict[str, Button] = {}  # The last that were shown, by what presses them.
 
     @asynccontextmanager
     async def draft(self, turn_id: int) -> AsyncIterator[Show]:
@@ -59,9 +62,15 @@ class Terminal:
     def sends(self, said: Said) -> list[Send]:
         async def write() -> None:
             async with in_terminal():
-                self._console.print(
-                    Text(printable(said.text), "yellow") if said.is_notice else markdown(said.spelled_out())
-                )
+                text = said.spelled_out(with_buttons=False)
+                self._console.print(Text(printable(text), "yellow") if said.is_notice else markdown(text))
+                if said.buttons:
+                    self._buttons = {f"/{number}": button for number, button in enumerate(said.buttons, 1)}
+                    keys = [
+                        Text.assemble((key, "bold"), " ", printable(b.label))
+                        for key, b in self._buttons.items()
+                    ]
+                    self._console.print(Columns(keys, padding=(0, 3)))
                 self._console.print()
 
         return [write]
@@ -70,7 +79,10 @@ class Terminal:
         person = await asyncio.to_thread(self._app.person)
         past = await asyncio.to_thread(person.messages.latest, HISTORY)
         if sys.stdin.isatty():
-            self._recap(past[-RECAP:])
+            if past:
+                self._recap(past[-RECAP:])
+            else:
+                self._console.print(Text(await asyncio.to_thread(person.disclosure.welcome) + "\n"))
             typed = [m.text for m in past if m.origin == Origin.USER and m.channel == self.name]
             menu = person.commands.menu() | {"quit": self._app.texts("help_quit")}
             self._session = PromptSession(history=InMemoryHistory(typed), completer=SlashCompleter(menu))
@@ -79,7 +91,8 @@ class Terminal:
         await self._wait_for_replies(person)
         while (line := await self._read(person)) not in ("/quit", "/exit", None):
             if line:
-                await person.conversation.receive(self.name, [Arrival(line, self._app.clock())])
+                text = self._buttons[line].command if line in self._buttons else line
+                await person.conversation.receive(self.name, [Arrival(text, self._app.clock())])
                 await self._wait_for_replies(person)
 
     async def _read(self, person: Person) -> str | None:
@@ -116,9 +129,6 @@ class Terminal:
 
     def _recap(self, messages: list[Message]) -> None:
         texts, config = self._app.texts, self._app.config
-        if not messages:
-            self._console.print(Text(texts("welcome", name=config.names.companion) + "\n"))
-            return
         lines = [texts("recap", when=f"{messages[-1].time.astimezone(config.timezone):%Y-%m-%d %H:%M}")]
         for message in messages:
             speaker = config.names.companion if message.origin == Origin.COMPANION else texts("you")

@@ -17,6 +17,7 @@ class Arrival:
     time: datetime
     source_id: str | None = None  # The channel's own id, by which a second delivery is recognised.
     origin: Origin = Origin.USER
+    pressed: str | None = None  # If a button sent it, the id of the message that the button is under.
 
 
 class Channel(Protocol):

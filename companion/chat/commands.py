@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 from companion.agent.feature import Command
@@ -34,7 +35,9 @@ class Commands:
         self._prepare = prepare
 
     def menu(self) -> dict[str, str]:
-        return {name: self._texts(f"help_{name}") for name in (*self._commands, OFF_RECORD)}
+        return {
+            name: self._texts(f"help_{name}") for name in (*self._commands, OFF_RECORD) if " " not in name
+        }
 
     def kind(self, channel: str) -> Kind:
         def report(job: Job, cause: str) -> None:
@@ -44,23 +47,34 @@ class Commands:
 
         return Kind(f"command/{channel}", partial(self._run, channel), tries=2, on_failure=report)
 
+    def run(self, name: str, argument: str) -> Said:
+        command, argument = self._find(name, argument)
+        if not command:
+            raise Problem(self._texts("unknown_command", name=name))
+        if not argument and command.usage[:1].isalpha():
+            raise Problem(self._texts("usage", name=command.name, usage=command.usage))
+        answer = command.run(argument)
+        return answer if isinstance(answer, Said) else Said(answer)
+
     async def _run(self, channel: str, job: Job) -> Commit:
-        name, argument = job.payload["name"], job.payload["argument"]
+        call = job.payload["name"], job.payload["argument"]
         await asyncio.to_thread(self._prepare, channel)
-        if name in self._commands and self._commands[name].effect is Effect.WRITE:
-            return lambda: self._outbox.put(channel, job.key, self._answer(name, argument))
-        return partial(
-            self._outbox.put, channel, job.key, await asyncio.to_thread(self._answer, name, argument)
-        )
+
+        def put(said: Said) -> None:
+            self._outbox.put(channel, job.key, replace(said, pressed=job.payload.get("pressed")))
+
+        if (command := self._find(*call)[0]) and command.effect is Effect.WRITE:
+            return lambda: put(self._answer(*call))
+        return partial(put, await asyncio.to_thread(self._answer, *call))
+
+    def _find(self, name: str, argument: str) -> tuple[Command | None, str]:
+        first, rest = [*argument.split(maxsplit=1), "", ""][:2]
+        part = self._commands.get(f"{name} {first.lower()}")
+        return (part, rest) if part else (self._commands.get(name), argument)
 
     def _answer(self, name: str, argument: str) -> Said:
         try:
-            if not (command := self._commands.get(name)):
-                raise Problem(self._texts("unknown_command", name=name))
-            if not argument and command.usage[:1].isalpha():
-                raise Problem(self._texts("usage", name=name, usage=command.usage))
-            answer = command.run(argument)
-            return answer if isinstance(answer, Said) else Said(answer)
+            return self.run(name, argument)
         except Problem as problem:
             return Said(str(problem), is_notice=True)
 

@@ -26,6 +26,7 @@ class Assembly:
     history: list[Part]
     notes: dict[str, str]
     message: str
+    moment: Moment
 
     @property
     def start(self) -> tuple[Part, ...]:
@@ -59,7 +60,8 @@ class Context:
         history, now = [*self._turns.history(), *aside], self._clock()
         lately = [m.text for m in history if m.origin == Origin.USER and now - m.time < SAME_SITTING]
         said = "\n".join(message.text for message in asked)
-        moment = Moment(said, {m.id for m in (*history, *asked)}, lately[-1] if lately else "")
+        earlier = self._turns.lately(now, aside, before=asked[0].id if asked else 0)
+        moment = Moment(said, {m.id for m in (*history, *asked)}, lately[-1] if lately else "", earlier)
         time = self._prompts.text("layers/time", now=f"{now.astimezone(self._zone):%A %d %B %Y, %H:%M}")
         if history and (gap := now - max(message.time for message in history)) > LATE:
             time += "\n" + self._prompts.text("layers/elapsed", elapsed=spell_duration(gap))
@@ -74,6 +76,7 @@ class Context:
             ],
             {"time": time, **dict(self._filled(moment, steady=False))},
             "\n".join(map(self._new, asked)),
+            moment,
         )
 
     def _filled(self, moment: Moment, *, steady: bool) -> Iterable[tuple[str, str]]:

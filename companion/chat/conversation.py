@@ -12,7 +12,7 @@ from functools import partial
 
 from pydantic import TypeAdapter
 
-from companion.agent.feature import Feature
+from companion.agent.feature import Feature, Moment
 from companion.agent.steps import Step, Steps
 from companion.agent.tool import Toolbox
 from companion.chat.channel import Arrival, Channel
@@ -84,6 +84,11 @@ class Conversation:
         if attempt and attempt.task and not attempt.shown and newest > attempt.asked[-1].id:
             attempt.task.cancel()
 
+    async def receive_aside(self, channel: Channel, arrival: Arrival) -> None:
+        """Answer one message off the record, whichever way the switch stands."""
+        await asyncio.to_thread(self._hear, channel.name, [arrival])
+        await self.off_record.answer(channel, [arrival])
+
     def stop(self, channel: str) -> bool:
         """End the reply being written, keeping what was shown. False if there is none."""
         attempt = self._attempts.get(channel)
@@ -99,7 +104,7 @@ class Conversation:
     def prepare(self, channel: str) -> None:
         """Before a turn or a command. Each thing that the user should be told is told once."""
         for text in (text for hook in self._hooks.before_turn for text in hook()):
-            self._outbox.put(channel, hashlib.sha256(text.encode()).hexdigest(), Said(text, is_notice=True))
+            self._outbox.put(channel, _digest(text), Said(text, is_notice=True))
 
     def kind(self, name: str, channel: Channel | None = None) -> Kind:
         """Without the channel itself, turns are answered all the same, with no draft."""
@@ -115,15 +120,18 @@ class Conversation:
     def store(self, channel: str, arrivals: Sequence[Arrival]) -> tuple[int, list[Arrival]]:
         """Returns the id of the newest message, and the arrivals that must not be stored."""
         newest, aside = 0, list[Arrival]()
+        self._hear(channel, arrivals)
         with self._db.write():
             for arrival in arrivals:
                 text, name = arrival.text, arrival.source_id or uuid.uuid4().hex
+                if self._ledger.get(f"command/{channel}:{name}"):  # Delivered twice.
+                    continue
+                is_typed = arrival.origin == Origin.USER
                 if len(text) > MAX_MESSAGE_CHARS:
                     self.notify(channel, name, "too_long", length=len(text), limit=MAX_MESSAGE_CHARS)
-                elif arrival.origin == Origin.USER and (command := parse_command(text)):
-                    aside += (
-                        replace(arrival, text=rest) for rest in self._take_command(channel, name, *command)
-                    )
+                elif is_typed and (command := parse_command(text) or self._awaited(channel, text)):
+                    rests = self._take_command(channel, name, *command, pressed=arrival.pressed)
+                    aside += (replace(arrival, text=rest) for rest in rests)
                 elif self.off_record.is_on(channel):
                     aside.append(arrival)
                 elif added := self._messages.add(
@@ -134,10 +142,29 @@ class Conversation:
                 self._ledger.hurry([f"turn/{channel}"])
         return newest, aside
 
-    def _take_command(self, channel: str, name: str, command: str, argument: str) -> list[str]:
+    def _hear(self, channel: str, arrivals: Sequence[Arrival]) -> None:
+        """Outside the transaction that stores them, since a hook may have to load the embedder."""
+        earlier = self._turns.lately(self._clock(), tuple(self.off_record.aside[channel]))
+        for arrival in (arrival for arrival in arrivals if arrival.origin == Origin.USER):
+            moment = Moment(arrival.text[:MAX_MESSAGE_CHARS], earlier=tuple(earlier))
+            for said in (said for hook in self._hooks.on_arrival for said in hook(moment)):
+                self._outbox.put(
+                    channel, f"{arrival.source_id or uuid.uuid4().hex}/{_digest(said.text)}", said
+                )
+            earlier.append(moment.text)
+
+    def _awaited(self, channel: str, text: str) -> tuple[str, str] | None:
+        hooks = () if self.off_record.is_on(channel) else self._hooks.awaiting
+        return next((parse_command(command) for hook in hooks if (command := hook(text))), None)
+
+    def _take_command(
+        self, channel: str, name: str, command: str, argument: str, pressed: str | None
+    ) -> list[str]:
         """Returns the message in `/offrecord some message`."""
         if command != OFF_RECORD:
-            self._ledger.add(f"command/{channel}", name, {"name": command, "argument": argument})
+            self._ledger.add(
+                f"command/{channel}", name, {"name": command, "argument": argument, "pressed": pressed}
+            )
         elif not self._outbox.has(channel, name):  # Delivered twice, it would switch back.
             was_on = self.off_record.is_on(channel)
             wanted = {"": not was_on, "on": True, "off": False}.get(argument.lower())
@@ -211,3 +238,7 @@ class Conversation:
             self.notify(channel, str(turn_id), "stopped")
         for follow in self._hooks.after_turn:
             follow(last)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -5,16 +5,24 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+import regex
+
 from companion.agent.agent import Agent, Limits
+from companion.agent.feature import Censor, Feature
 from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
 from companion.agent.steps import Steps
 from companion.agent.tool import Toolbox
 from companion.chat.context import Assembly, Context
 from companion.core.config import Config
+from companion.core.errors import Problem
 from companion.core.messages import Message
+from companion.core.texts import paragraphs
 from companion.llm.fit import estimate_tokens
 from companion.llm.gateway import Model, Show
+from companion.llm.prompt import Part
+from companion.llm.streaming import before
+from companion.memory.words import sentences
 
 DRIVER = Agent("driver", "driver", str, background=False)
 WRITER = Agent("reply", "reply", str, background=False, limits=Limits(rounds=0))
@@ -26,12 +34,22 @@ def history_budget(model: Model, config: Config) -> int:
 
 
 class Driver:
-    def __init__(self, loop: Loop, model: Model, context: Context, prompts: Prompts, config: Config) -> None:
+    def __init__(
+        self,
+        loop: Loop,
+        model: Model,
+        context: Context,
+        prompts: Prompts,
+        config: Config,
+        features: Feature,
+    ) -> None:
         self._loop = loop
         self._model = model
         self._context = context
         self._prompts = prompts
         self._config = config
+        self._features = features
+        self._any_mark = regex.compile("|".join(regex.escape(mark.token) for mark in features.marks) or "\0")
         self._delegates = config.models.reply is not None
 
     async def warm(self) -> None:
@@ -51,8 +69,24 @@ class Driver:
     async def answer(
         self, asked: Sequence[Message], steps: Steps, show: Show, aside: Sequence[Message] = ()
     ) -> str:
-        turn_id = asked[0].id
-        prompt = (await asyncio.to_thread(self._assemble, asked, aside)).parts
+        def prepare() -> tuple[Assembly, list[Censor]]:
+            assembly = self._assemble(asked, aside)
+            return assembly, [censor for guard in self._features.guards if (censor := guard(assembly.moment))]
+
+        assembly, censors = await asyncio.to_thread(prepare)
+        shown = None if censors else lambda text: show(before(self._any_mark, text))
+        written = await self._write(asked[0].id, assembly.parts, steps, shown)
+        kept = (s for s in sentences(self._any_mark.sub("", written)) if not any(cut(s) for cut in censors))
+        added = [
+            await asyncio.to_thread(mark.text, assembly.moment)
+            for mark in self._features.marks
+            if mark.token in written
+        ]
+        if not (reply := paragraphs("".join(kept).strip(), *added)):
+            raise Problem("the model's answer was not fit to send.")
+        return reply
+
+    async def _write(self, turn_id: int, prompt: tuple[Part, ...], steps: Steps, show: Show | None) -> str:
         if not self._delegates:
             return await self._loop.run(DRIVER, turn_id, prompt, steps, show)
         brief = await asyncio.to_thread(self._prompts.text, "delegate")

@@ -29,7 +29,7 @@ class OffRecord:
         self._toolbox = toolbox
         self._texts = texts
         self._clock = clock
-        self._aside: dict[str, deque[Message]] = defaultdict(lambda: deque(maxlen=KEPT))
+        self.aside: dict[str, deque[Message]] = defaultdict(lambda: deque(maxlen=KEPT))
         self._one_at_a_time = asyncio.Lock()
         self._replies: set[asyncio.Task[None]] = set()
 
@@ -38,7 +38,7 @@ class OffRecord:
 
     def switch(self, channel: str, *, on: bool) -> Said:
         self._db.advance(f"off_record/{channel}", on)
-        self._aside.pop(channel, None)
+        self.aside.pop(channel, None)
         return Said(self._texts("off_record" if on else "on_record"))
 
     def answer_soon(self, channel: Channel, arrivals: Sequence[Arrival]) -> None:
@@ -55,7 +55,7 @@ class OffRecord:
     async def answer(self, channel: Channel, arrivals: Sequence[Arrival]) -> None:
         asked = [Message(0, a.time, a.origin, channel.name, a.text) for a in arrivals]
         async with self._one_at_a_time:
-            aside = self._aside[channel.name]
+            aside = self.aside[channel.name]
             try:
                 async with channel.draft(int(self._clock().timestamp())) as show:
                     said = Said(await self._driver.answer(asked, Steps(self._toolbox), show, tuple(aside)))

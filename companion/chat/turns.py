@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 from typing import Literal
 
@@ -10,11 +10,12 @@ import sqlalchemy as sa
 
 from companion.agent.steps import Step
 from companion.core.db import Database, metadata
-from companion.core.messages import Message, Origin, messages
+from companion.core.messages import Message, Messages, Origin, messages
 from companion.llm.identifiers import clip
 
 CHAT, TOOLS = "history", "tool_history"
 RESULT_CHARS = 400
+LATELY, LATELY_MESSAGES = timedelta(days=1), 16
 _SPEAKERS = {Origin.USER: "User", Origin.COMPANION: "You", Origin.OUTSIDE: "Outside text"}
 
 Outcome = Literal["answered", "stopped", "failed", "refused"]
@@ -67,6 +68,11 @@ class Turns:
 
     def history(self) -> list[Message]:
         return self._since(self._db.position(CHAT))
+
+    def lately(self, now: datetime, aside: Sequence[Message], before: int = 0) -> list[str]:
+        """The user's last few texts, even if the history has been cleared since."""
+        stored = Messages(self._db).latest(LATELY_MESSAGES, upto=before - 1 if before else None)
+        return [m.text for m in (*stored, *aside) if m.origin == Origin.USER and now - m.time < LATELY]
 
     def said(self, start: int) -> list[tuple[int, str]]:
         """Each turn from this one on, as text."""

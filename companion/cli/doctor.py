@@ -51,9 +51,10 @@ def _checks(app: "App") -> Iterator[tuple[str, Check]]:
 
 
 def _config(app: "App") -> str:
-    from companion.mood.vocabulary import load_vocabulary
+    from companion.mood.vocabulary import load_vocabulary, rollup_time
 
     load_vocabulary(app.resources())
+    rollup_time(app.resources())
     source = app.home.config_file if app.home.config_file.exists() else "the defaults"
     return f"{source}, time zone {app.config.timezone}"
 

@@ -30,25 +30,40 @@ commands = typer.Typer()
 def import_file(
     context: typer.Context,
     file: Annotated[
-        Path, typer.Argument(help="Plain messages; a ChatGPT, Claude or Telegram export; a document.")
+        Path,
+        typer.Argument(
+            help="Plain messages; a ChatGPT, Claude or Telegram export; a Daylio CSV; a document."
+        ),
     ],
     me: Annotated[str | None, typer.Option(metavar="NAME", help="Which speaker is you.")] = None,
     chat: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Of a whole Telegram account.")
     ] = None,
     learn: Annotated[bool, typer.Option("--learn", help="Also learn facts, with the model.")] = False,
+    mood: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A Daylio mood that you renamed, from 1 to 7."),
+    ] = None,
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Make old chats or a document searchable."""
+    """Make old chats or a document searchable, or bring in a mood diary."""
     from companion.archive.formats import HEAD_BYTES, format_of
+    from companion.mood.daylio import is_daylio
 
     if not file.is_file():
         raise Problem(f"There is no file {file}.")
     with open_app(open_home(context)) as app:
         try:
             with file.open("rb") as stream:
-                is_document = format_of(stream.read(HEAD_BYTES)) in ("pdf", "html", "text")
+                is_document = format_of(head := stream.read(HEAD_BYTES)) in ("pdf", "html", "text")
+            if is_daylio(head):
+                counts = _moods(app, file, mood or [])
+                return (
+                    print_json({"kind": "moods", **counts})
+                    if as_json
+                    else print(app.texts("moods_imported", **counts))
+                )
             result, line = _document(app, file) if is_document else _chats(app, file, me, chat or [], learn)
         except Problem as problem:
             raise Problem(f"{file.name} was not imported: {problem}") from None
@@ -58,6 +73,32 @@ def import_file(
             say("A document is outside text, so no facts are learned from it.")
         elif learn:
             _learn(app, ask=not yes and sys.stdin.isatty())
+    return None
+
+
+def _moods(app: "App", file: Path, renamed: list[str]) -> dict[str, int]:
+    from companion.mood import daylio
+
+    person, values = app.person(), dict(daylio.VALENCES)
+    wording = person.mood_reports.wording
+
+    def read(typed: str) -> int:
+        return daylio.VALENCES.get(typed.strip().lower()) or wording.read_valence(typed)
+
+    def value_of(name: str) -> int | None:
+        if name not in values and sys.stdin.isatty():
+            return read(typer.prompt(f"What is {name!r} worth, from 1 (worst) to 7?", err=True))
+        return values.get(name)
+
+    for name, _, value in (pair.rpartition("=") for pair in renamed):
+        if not name:
+            raise Problem('write --mood as a name and a value, such as --mood "super=7".')
+        values[name.strip().casefold()] = read(value)
+    with file.open("rb") as stream:
+        entries = daylio.read_daylio(
+            stream.read(daylio.MAX_BYTES + 1), wording.vocabulary, wording.zone, value_of
+        )
+    return daylio.store(person.db, person.diary, entries)
 
 
 def _document(app: "App", file: Path) -> tuple[dict[str, object], str]:

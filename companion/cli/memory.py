@@ -1,8 +1,7 @@
 """The commands that read and steer the owner's memory. None calls a language model."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import date, datetime, time
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -10,17 +9,24 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from companion.cli.process import AsJson, Yes, catch_up, confirm, open_app, open_home, print_json, say
+from companion.cli.process import (
+    AsJson,
+    Optional,
+    Words,
+    Yes,
+    catch_up,
+    confirm,
+    owner,
+    print_json,
+    say,
+    show,
+)
 from companion.core.errors import Problem
 
 if TYPE_CHECKING:
-    from companion.app import Person
     from companion.memory.facts import Fact
 
 commands = typer.Typer()
-
-Words = Annotated[list[str], typer.Argument()]
-Optional = Annotated[str, typer.Argument(show_default=False)]
 
 
 class Kind(StrEnum):
@@ -37,7 +43,7 @@ def remember(
     as_json: AsJson = False,
 ) -> None:
     """Save a fact as you word it."""
-    with _owner(context) as person:
+    with owner(context) as person:
         fact = f"f{person.memory.remember(' '.join(text), card)}"
         catch_up(person)
     print_json({"id": fact}) if as_json else print(f"Remembered as {fact}.")
@@ -56,7 +62,7 @@ def recall(
     from companion.channels.screen import printable
     from companion.memory.facts import dated
 
-    with _owner(context) as person:
+    with owner(context) as person:
         zone = person.memory.zone
         moment = _moment(as_of, zone) if as_of else None
         catch_up(person)
@@ -80,8 +86,8 @@ def recall(
 def facts(context: typer.Context, card: Optional = "", as_json: AsJson = False) -> None:
     """List what is true now: all of it, or one card's."""
     if not as_json:
-        return _show(context, lambda person: person.control.facts(card, limit=None))
-    with _owner(context) as person:
+        return show(context, lambda person: person.control.facts(card, limit=None))
+    with owner(context) as person:
         titles = {each.id: each.title for each in person.memory.cards.all()}
         return print_json(
             [_fact_json(fact, titles, person.memory.zone) for fact in person.control.listed_facts(card)]
@@ -92,8 +98,8 @@ def facts(context: typer.Context, card: Optional = "", as_json: AsJson = False) 
 def cards(context: typer.Context, name: Optional = "", as_json: AsJson = False) -> None:
     """List the memory cards, or show one."""
     if not as_json:
-        return _show(context, lambda person: person.control.cards(name, limit=None))
-    with _owner(context) as person:
+        return show(context, lambda person: person.control.cards(name, limit=None))
+    with owner(context) as person:
         counts, shown = (
             person.memory.facts.counts(),
             [person.control.card(name)] if name else person.memory.cards.all(),
@@ -109,19 +115,19 @@ def why(
     context: typer.Context, fact: Annotated[list[str], typer.Argument(help="An id, or words to find it by.")]
 ) -> None:
     """Show where a fact came from, and its changes."""
-    _show(context, lambda person: person.control.why(" ".join(fact)))
+    show(context, lambda person: person.control.why(" ".join(fact)))
 
 
 @commands.command(epilog="Example: companion pin f12")
 def pin(context: typer.Context, fact: Optional = "") -> None:
     """Keep a fact in every prompt, or list those kept."""
-    _show(context, lambda person: person.control.pin(fact))
+    show(context, lambda person: person.control.pin(fact))
 
 
 @commands.command(epilog="Example: companion unpin f12")
 def unpin(context: typer.Context, fact: str) -> None:
     """Stop keeping a fact in every prompt."""
-    _show(context, lambda person: person.control.unpin(fact))
+    show(context, lambda person: person.control.unpin(fact))
 
 
 @commands.command(epilog="Example: companion sensitive relationships")
@@ -129,7 +135,7 @@ def sensitive(
     context: typer.Context, card: Annotated[list[str], typer.Argument(help="Its name; add off to unmark it.")]
 ) -> None:
     """Mark a card as sensitive."""
-    _show(context, lambda person: person.control.sensitive(" ".join(card)))
+    show(context, lambda person: person.control.sensitive(" ".join(card)))
 
 
 @commands.command(epilog="Example: companion undo f12")
@@ -137,7 +143,7 @@ def undo(
     context: typer.Context, what: Annotated[str, typer.Argument(help="A fact, a card or a change.")] = ""
 ) -> None:
     """Undo the last change to memory."""
-    _show(context, lambda person: person.control.undo(what))
+    show(context, lambda person: person.control.undo(what))
 
 
 @commands.command(epilog="Example: companion review accept c31")
@@ -146,7 +152,7 @@ def review(
     decision: Annotated[list[str] | None, typer.Argument(help="accept or reject, then an id or all.")] = None,
 ) -> None:
     """List, accept or reject proposed changes."""
-    _show(context, lambda person: person.control.review(" ".join(decision or ()), limit=None).text)
+    show(context, lambda person: person.control.review(" ".join(decision or ()), limit=None).text)
 
 
 @commands.command(epilog='Example: companion forget f12 --yes, or companion forget "green tea"')
@@ -158,7 +164,7 @@ def forget(
     """Erase something for good, with what came from it."""
     from companion.channels.screen import show_markdown
 
-    with _owner(context) as person:
+    with owner(context) as person:
         plan = person.control.plan(target := " ".join(what), may_guess=not yes)
         if not yes:
             show_markdown(person.control.preview(plan, target))
@@ -169,28 +175,9 @@ def forget(
 @commands.command(epilog="Example: companion reindex")
 def reindex(context: typer.Context) -> None:
     """Build the search indexes afresh."""
-    with _owner(context) as person:
+    with owner(context) as person:
         person.memory.reindex()
         print("Reindexed." if catch_up(person) else "Reindexed, by keyword only.")
-
-
-@contextmanager
-def _owner(context: typer.Context) -> Iterator["Person"]:
-    """With the card files taken in before, and brought up to date after."""
-    with open_app(open_home(context)) as app:
-        person = app.person()
-        person.card_files.refresh()
-        for name, cause in person.card_files.faults.items():
-            say(app.texts("card_fault", name=name, cause=cause))
-        yield person
-        person.card_files.refresh()
-
-
-def _show(context: typer.Context, answer: Callable[["Person"], str]) -> None:
-    from companion.channels.screen import show_markdown
-
-    with _owner(context) as person:
-        show_markdown(answer(person))
 
 
 def _fact_json(fact: "Fact", titles: dict[int, str], zone: ZoneInfo) -> dict[str, object]:

@@ -4,7 +4,7 @@ import json
 import logging
 import signal
 import sys
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -15,13 +15,16 @@ from companion.core.errors import Problem
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from companion.app import App, Person
+    from companion.app import App
     from companion.core.home import Home
+    from companion.person import Person
 
 T = TypeVar("T")
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Words = Annotated[list[str], typer.Argument()]
+Optional = Annotated[str, typer.Argument(show_default=False)]
 
 WORTH_A_BAR = 500  # Texts.
 
@@ -46,6 +49,26 @@ def open_app(home: "Home", **options: Any) -> Iterator["App"]:
     logging.getLogger("companion").setLevel(config.log_level.upper())
     with closing(App(home, config, **options)) as app:
         yield app
+
+
+@contextmanager
+def owner(context: typer.Context) -> Iterator["Person"]:
+    """With the card files taken in before, and brought up to date after."""
+    with open_app(open_home(context)) as app:
+        person = app.person()
+        person.card_files.refresh()
+        for name, cause in person.card_files.faults.items():
+            say(app.texts("card_fault", name=name, cause=cause))
+        yield person
+        person.persona.current()
+        person.card_files.refresh()
+
+
+def show(context: typer.Context, answer: Callable[["Person"], str]) -> None:
+    from companion.channels.screen import show_markdown
+
+    with owner(context) as person:
+        show_markdown(answer(person))
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:

@@ -1,4 +1,4 @@
-"""The commands that do the work that is owed: `run`, `worker`, `dream`, and `pair`."""
+"""The commands that do the work that is owed: `run` and `worker`; and `pair`."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,25 +51,10 @@ def worker(
         for name in app.names() if retry_failed else ():
             app.person(name).ledger.retry_failed()
         if drain:
-            _drain(app)
+            do_what_is_owed(app)
         else:
             _announce(app)
             run(serve(app, telegram=False))
-
-
-@commands.command(epilog="Example: companion dream")
-def dream(context: typer.Context) -> None:
-    """Run the nightly cycle now. It refreshes the card summaries, then the persona."""
-    with open_app(open_home(context), quiet_seconds=DRAIN_QUIET_SECONDS) as app:
-        _drain(app)  # The day's turns come first.
-        person = app.person()
-        persona, cards = person.persona.text(), person.memory.cards.all()
-        person.ledger.add("dream", app.clock().isoformat())
-        _drain(app)
-        known = {(card.id, card.summary) for card in cards}
-        changed = [card.title for card in person.memory.cards.all() if (card.id, card.summary) not in known]
-        print(f"New summaries: {', '.join(changed) or 'none'}.")
-        print(f"Persona: {'unchanged' if person.persona.text() == persona else 'rewritten'}.")
 
 
 @commands.command(epilog="Example: companion pair")
@@ -91,7 +76,7 @@ def _announce(app: "App") -> None:
     start_logging(app.home.log_file, echo=True)
 
 
-def _drain(app: "App") -> None:
+def do_what_is_owed(app: "App") -> None:
     from companion.channels.running import drain
     from companion.cli.models import ready_embedded
 

@@ -80,6 +80,13 @@ def _clock_time(value: object) -> object:
     return value.zfill(5) if isinstance(value, str) else value
 
 
+def _country(value: object) -> str:
+    code = str(value).strip().upper()
+    if not (len(code) == 2 and code.isascii() and code.isalpha()):
+        raise ValueError("write the country's two-letter code, such as US or GB")
+    return "GB" if code == "UK" else code
+
+
 def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     try:
@@ -88,7 +95,9 @@ def is_loopback(url: str) -> bool:
         return host == "localhost"
 
 
+_LOWER = BeforeValidator(lambda word: str(word).lower())
 HttpUrl = Annotated[str, _url("http", "https")]
+ClockTime = Annotated[time, BeforeValidator(_clock_time)]
 Secret = Annotated[SecretStr, AfterValidator(_guarded)]
 
 
@@ -163,6 +172,10 @@ class Models(Section):
     def of(self, role: Role) -> ModelSpec:
         return getattr(self, role) or self.default
 
+    def is_small(self, role: Role) -> bool:
+        """A small model is asked for less, and code checks more of its work."""
+        return self.of(role).engine == "embedded"
+
     def in_use(self) -> list[ModelSpec]:
         """Each once, fallbacks included."""
         roles: list[Role] = ["driver", "memory", "classifier", "mood", "introspection", "dream", "persona"]
@@ -235,7 +248,27 @@ class Memory(Section):
 
 
 class Dream(Section):
-    at: Annotated[time, BeforeValidator(_clock_time)] = time(4)
+    at: ClockTime = time(4)
+    mode: Annotated[Literal["auto", "confirm", "hybrid"], _LOWER] = "hybrid"
+    max_changes: PositiveInt = 20
+    forget_trivia_after_days: int | None = Field(default=None, ge=90)
+    digest_at: ClockTime | None = None
+
+
+class Mood(Section):
+    enabled: bool = True
+    log_from: float = Field(default=0.75, ge=0, le=1)
+    propose_from: float = Field(default=0.4, ge=0, le=1)
+
+
+class Persona(Section):
+    min_reflections: PositiveInt = 3
+
+
+class Care(Section):
+    country: Annotated[str, BeforeValidator(_country)] | None = None
+    helpline: str | None = None
+    ai_notice_hours: float | None = Field(default=None, gt=0, le=100_000)
 
 
 class Telegram(Section):
@@ -259,9 +292,10 @@ class Config(Section):
     budget: Budget = Budget()
     chat: Chat = Chat()
     memory: Memory = Memory()
+    mood: Mood = Mood()
     dream: Dream = Dream()
+    persona: Persona = Persona()
+    care: Care = Care()
     telegram: Telegram = Telegram()
     redis: Redis = Redis()
-    log_level: Annotated[
-        Literal["debug", "info", "warning", "error"], BeforeValidator(lambda s: str(s).lower())
-    ] = "info"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _LOWER] = "info"

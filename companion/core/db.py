@@ -122,6 +122,16 @@ class Database:
         for callback in list(self._open.on_commit):
             callback()
 
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """What is written inside it can be read there, and is then taken back."""
+        with self.write() as connection:
+            savepoint = connection.begin_nested()
+            try:
+                yield
+            finally:
+                savepoint.rollback()
+
     def after_commit(self, callback: Callable[[], object]) -> None:
         """Call this inside `write()`."""
         self._open.on_commit.append(callback)

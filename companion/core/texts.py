@@ -17,7 +17,12 @@ class Texts:
         self._texts: dict[str, str] = {}
         for name in ("en", language.lower().replace("_", "-").split("-")[0]):
             if name in languages():
+                self.language = name
                 self._texts |= tomllib.loads((_LOCALES / f"{name}.toml").read_text(encoding="utf-8"))
 
     def __call__(self, key: str, /, **values: object) -> str:
         return self._texts[key].format(**values)
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

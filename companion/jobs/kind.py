@@ -19,7 +19,7 @@ class Kind:
     is_bulk: bool = False  # Queued, but only while no other queued job is ready.
     timeout: timedelta = timedelta(hours=1)
     tries: int = 4
-    daily_at: time | None = None
+    daily_at: Callable[[], time | None] | None = None  # Gives None while the schedule is switched off.
     owed_at_start: Callable[[], bool] = lambda: False  # For what may have changed while nothing ran.
     on_failure: Callable[[Job, str], object] | None = None  # Runs in the transaction that fails it for good.
 

@@ -161,11 +161,16 @@ class Ledger:
             jobs.update().where(jobs.c.state == "failed").values(state="open", failures=0, retry_at=None)
         )
 
-    def cancel_upcoming(self, kind: str, *, keep: datetime) -> None:
+    def cancel_upcoming(self, kind: str, *, keep: datetime | None) -> None:
         upcoming = jobs.delete().where(
             jobs.c.state == "open", jobs.c.kind == kind, jobs.c.due_at > self._clock()
         )
-        self._db.change(upcoming.where(jobs.c.due_at != keep))
+        self._db.change(upcoming.where(jobs.c.due_at.is_distinct_from(keep)))
+
+    def withdraw(self, kind: str, prefix: str) -> None:
+        """Drop the jobs with such a name that nobody has started."""
+        waiting = jobs.delete().filter_by(state="open", kind=kind, holder=None)
+        self._db.change(waiting.where(jobs.c.key.startswith(f"{kind}:{prefix}", autoescape=True)))
 
     def get(self, key: str) -> Job | None:
         return next((Job(*row) for row in self._db.rows(jobs.select().where(jobs.c.key == key))), None)

@@ -11,6 +11,8 @@ from companion.jobs.kind import Kind
 from companion.jobs.ledger import Job, Ledger
 
 PREFIX = "deliver/"
+# For what nobody asked for just now. Whichever chat is open takes it, or else the next to be opened.
+ANYWHERE = "anywhere"
 
 Send = Callable[[], Awaitable[None]]
 
@@ -19,17 +21,25 @@ Send = Callable[[], Awaitable[None]]
 class Button:
     label: str
     command: str  # What pressing it sends; where there are no buttons, what to type.
+    starts_row: bool = False
 
 
 @dataclass(frozen=True)
 class Said:
     text: str  # Markdown.
-    is_notice: bool = False  # Plain text from the program, about something that did not work.
+    is_notice: bool = False  # Plain text from the program, such as why something did not work.
     buttons: Sequence[Button] = ()
+    picture: str | None = None  # The path of a PNG.
+    is_addition: bool = False  # It goes with a reply, and is no answer in itself.
+    pressed: str | None = None  # The channel's id for the message whose button led to this.
+    in_place: bool = False  # It may take that message's place.
 
-    def spelled_out(self) -> str:
-        """For a channel without buttons."""
-        return "\n\n".join([self.text, *(f"{button.label}: `{button.command}`" for button in self.buttons)])
+    def spelled_out(self, *, with_buttons: bool = True) -> str:
+        """For a channel that shows only text."""
+        buttons = [f"- {button.label}: `{button.command}`" for button in self.buttons if with_buttons]
+        return "\n\n".join(
+            filter(None, [self.text, self.picture and f"`{self.picture}`", "\n".join(buttons)])
+        )
 
 
 _SAID = TypeAdapter(Said)
@@ -42,6 +52,11 @@ class Outbox:
     def put(self, channel: str, name: str, said: Said) -> None:
         """A name is delivered once, however often it is put."""
         self._ledger.add(PREFIX + channel, name, {"said": asdict(said), "sent": 0})
+
+    def announce(self, topic: str, name: object, said: Said) -> None:
+        """On any chat. An earlier one on the topic that has yet to find a chat is dropped."""
+        self._ledger.withdraw(PREFIX + ANYWHERE, f"{topic}/")
+        self.put(ANYWHERE, f"{topic}/{name}", said)
 
     def has(self, channel: str, name: str) -> bool:
         return self._ledger.get(f"{PREFIX}{channel}:{name}") is not None

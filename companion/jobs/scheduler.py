@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from datetime import time
 from zoneinfo import ZoneInfo
 
 from companion.core.clock import Clock
@@ -99,11 +100,15 @@ class Scheduler:
             self._wake.set()
 
     async def _plan(self, kind: Kind) -> None:
-        if kind.daily_at is not None:
-            day, due = next_daily(kind.daily_at, self._zone, self._clock())
+        def plan(at: time | None) -> None:
+            day, due = next_daily(at, self._zone, self._clock()) if at is not None else (None, None)
             # The hour or the zone may have been changed since the last one was planned.
-            await asyncio.to_thread(self._ledger.cancel_upcoming, kind.name, keep=due)
-            await asyncio.to_thread(self._ledger.add, kind.name, day, due=due)
+            self._ledger.cancel_upcoming(kind.name, keep=due)
+            if due:
+                self._ledger.add(kind.name, day, due=due)
+
+        if kind.daily_at:
+            await asyncio.to_thread(plan, await asyncio.to_thread(kind.daily_at))
 
     async def _stop(self) -> None:
         tasks = [*self._working.values(), *filter(None, [self._offering])]

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -96,12 +96,14 @@ def _load(name: str) -> Any:
 class _InProcess(Embedder):
     def __init__(self, model: str) -> None:
         self.name = model
+        # A turn embeds its message for care, then for recall.
+        self._read_one = lru_cache(4)(lambda text, purpose: self._read(self._model(), purpose, [text])[0])
 
     def embed(self, texts: Sequence[str], purpose: Purpose) -> list[Meaning]:
-        read = partial(self._read, self._model(), purpose)
         starts = [text[:EMBEDDED_CHARS] for text in texts]
         if len(starts) == 1:
-            return read(starts)
+            return [self._read_one(starts[0], purpose)]
+        read = partial(self._read, self._model(), purpose)
         # A batch is padded to its longest text, so texts of a length go together.
         ordered = sorted(set(starts), key=lambda text: (len(text), text))
         batches = [ordered[i : i + _BATCH] for i in range(0, len(ordered), _BATCH)]

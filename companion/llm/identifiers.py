@@ -181,11 +181,13 @@ def phone_key(number: str, region: str | None) -> str:
 
 @cache
 def region_of(zone: str) -> str | None:
-    """The country of a time zone."""
-    rows = (
-        line.split("\t") for line in (files("tzdata.zoneinfo") / "zone.tab").read_text("utf-8").splitlines()
+    """The country of a time zone, which may go by an old name such as US/Pacific."""
+    table, rules = (
+        (files("tzdata.zoneinfo") / name).read_text("utf-8") for name in ("zone.tab", "tzdata.zi")
     )
-    return next((row[0] for row in rows if row[2:3] == [zone]), None)
+    countries = {row[2]: row[0] for line in table.splitlines() if len(row := line.split("\t")) > 2}
+    link = None if zone in countries else re.search(rf"\nL (\S+) {re.escape(zone)}\n", rules)
+    return countries.get(link[1] if link else zone)
 
 
 _LONGEST_SPAN = 300

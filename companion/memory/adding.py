@@ -27,14 +27,16 @@ class Adder:
     def add(self, change: AddFact, by: Author) -> int:
         """Returns the id of the fact that now says it."""
         stated_at = change.stated_at or self._clock()
-        scope = "self" if change.card_kind == "self" else "user"
+        scope = change.scope
         worded = [
             f for f in self._facts.worded(change.text) if f.scope == scope and f.id not in change.corrects
         ]
         if change.is_proposal and worded:  # Known, waiting, or turned down before.
             return worded[-1].id
         for proposal in self._journal.proposals() if worded else ():
-            if proposal.fact_id in {fact.id for fact in worded}:  # The user has now said so outright.
+            if proposal.action == "add" and proposal.fact_id in {
+                fact.id for fact in worded
+            }:  # The user has now said so outright.
                 self._journal.reject(proposal.change_id)
 
         same = {

@@ -38,10 +38,35 @@ class AddFact:
     corrects: Sequence[int] = ()  # They were never right.
     remains: Mapping[int, str] = field(default_factory=dict)  # The part of a replaced fact that still holds.
 
+    @property
+    def scope(self) -> str:
+        return "self" if self.card_kind == "self" else "user"
+
 
 @dataclass(frozen=True)
 class Retire:
     fact_id: int
+
+
+@dataclass(frozen=True)
+class End:
+    fact_id: int
+    until: datetime
+    successor_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Merge:
+    """One fact gives way to another that says the same, and hands it its sources."""
+
+    fact_id: int
+    into: int
+
+
+@dataclass(frozen=True)
+class Move:
+    fact_id: int
+    card_id: int
 
 
 @dataclass(frozen=True)
@@ -62,7 +87,6 @@ class Summarise:
     card_id: int
     summary: str
     revision: int  # Of the facts that it was written from.
-    is_proposal: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,4 +95,4 @@ class MarkSensitive:
     sensitive: bool
 
 
-Change = AddFact | Retire | Pin | Redate | Summarise | MarkSensitive
+Change = AddFact | Retire | End | Merge | Move | Pin | Redate | Summarise | MarkSensitive

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from companion.agent.feature import Command
 from companion.agent.tool import Effect
 from companion.core.errors import Problem
-from companion.core.texts import Texts
+from companion.core.texts import Texts, paragraphs
 from companion.jobs.outbox import Button, Said
 from companion.llm.fit import estimate_tokens
 from companion.llm.identifiers import clip
@@ -17,6 +17,7 @@ from companion.memory.forgetting import Forgetting, Plan
 from companion.memory.journal import Entry
 from companion.memory.markdown import line_of, render
 from companion.memory.memory import Memory
+from companion.memory.narration import Narrator, named
 from companion.memory.search.hit import Hit, parse_id
 
 LISTED = 30  # Facts in a chat message.
@@ -25,9 +26,12 @@ PROPOSALS = 5
 
 
 class Control:
-    def __init__(self, memory: Memory, forgetting: Forgetting, texts: Texts, pinned_tokens: int) -> None:
+    def __init__(
+        self, memory: Memory, forgetting: Forgetting, narrator: Narrator, texts: Texts, pinned_tokens: int
+    ) -> None:
         self._memory = memory
         self._forgetting = forgetting
+        self._did = narrator.did
         self._texts = texts
         self._pinned_tokens = pinned_tokens
         self._zone = memory.zone
@@ -53,7 +57,7 @@ class Control:
 
     def facts(self, card: str, limit: int | None = LISTED) -> str:
         shown, more = self._newest(self.listed_facts(card), limit)
-        return _paragraphs("\n".join(line_of(fact, self._zone) for fact in shown), more) or self._texts(
+        return paragraphs("\n".join(line_of(fact, self._zone) for fact in shown), more) or self._texts(
             "no_cards"
         )
 
@@ -61,11 +65,11 @@ class Control:
         if name:
             card = self.card(name)
             shown, more = self._newest(self._memory.facts.on_card(card.id, ended_too=True), limit)
-            return _paragraphs(render(card, shown, self._zone).strip(), more)
+            return paragraphs(render(card, shown, self._zone).strip(), more)
         counts, every = self._memory.facts.counts(), self._memory.cards.all()
         lines = "\n".join(self._card_line(card, counts[card.id]) for card in every if card.id in counts)
         empty = ", ".join(card.title for card in every if card.protected and card.id not in counts)
-        return _paragraphs(
+        return paragraphs(
             lines or self._texts("no_cards"), empty and self._texts("empty_cards", titles=empty)
         )
 
@@ -85,21 +89,21 @@ class Control:
         story += [
             (entry.time, entry.id, self._told(entry))
             for entry in self._memory.journal.of_fact(fact.id)
-            if entry.action != "confirm"
+            if entry.action not in ("confirm", "keep", "receive")
         ]
         links = [
             *(
-                self._texts("why_replaces", fact=_named(old))
+                self._texts("why_replaces", fact=named(old))
                 for old in self._memory.facts.replaced_by([fact.id])
             ),
             *(
-                self._texts("why_replaced", fact=_named(new))
+                self._texts("why_replaced", fact=named(new))
                 for new in self._memory.facts.get([fact.successor_id or 0])
             ),
         ]
         state = "current" if fact.is_current else "ended" if fact.is_believed else "unbelieved"
         card = self._memory.cards.get(fact.card_id)
-        return _paragraphs(
+        return paragraphs(
             f"**{fact.text}**",
             self._texts(
                 f"why_{state}",
@@ -120,12 +124,12 @@ class Control:
         if sum(estimate_tokens(each.text) for each in {fact, *pinned}) > self._pinned_tokens:
             raise Problem(self._texts("pins_full", tokens=self._pinned_tokens))
         self._memory.apply([Pin(fact.id, pinned=True)], actor="user", reason="asked for it")
-        return self._texts("pinned", fact=_named(fact))
+        return self._texts("pinned", fact=named(fact))
 
     def unpin(self, target: str) -> str:
         fact = self.fact(target)
         self._memory.apply([Pin(fact.id, pinned=False)], actor="user", reason="asked for it")
-        return self._texts("unpinned", fact=_named(fact))
+        return self._texts("unpinned", fact=named(fact))
 
     def sensitive(self, argument: str) -> str:
         name = re.sub(r"(?i)\s+off$", "", argument)
@@ -146,8 +150,12 @@ class Control:
             )
             if not (change_id := journal.last_change(**where)):
                 raise Problem(self._texts("nothing_to_undo"))
-        lines = (f"- {self._did(entry)}" for entry in self._memory.undo(change_id))
-        return _paragraphs(self._texts("undone", id=change_id), "\n".join(lines))
+        lines = (
+            f"- {self._did(entry)}"
+            for entry in self._memory.undo(change_id)
+            if entry.action != "receive"
+        )
+        return paragraphs(self._texts("undone", id=change_id), "\n".join(lines))
 
     def review(self, argument: str, limit: int | None = PROPOSALS) -> Said:
         verdict, _, target = argument.lower().partition(" ")
@@ -158,6 +166,10 @@ class Control:
             if verdict not in ("accept", "reject") or None in chosen:
                 raise Problem(self._texts("usage", name="review", usage="[accept|reject ID]"))
             for change_id in filter(None, chosen):
+                if len(chosen) > 1 and change_id not in (
+                    e.change_id for e in self._memory.journal.proposals()
+                ):
+                    continue  # An earlier one of them has settled it.
                 [entry, *_] = self._memory.decide(change_id, accept=verdict == "accept")
                 decided.append(self._texts(f"{verdict}ed", change=self._did(entry)))
         proposals = self._memory.journal.proposals()
@@ -168,11 +180,11 @@ class Control:
             for entry in proposals[:limit]
             for choice in ("accept", "reject")
         ]
-        return Said(_paragraphs(*decided, heading, lines), buttons=buttons)
+        return Said(paragraphs(*decided, heading, lines), buttons=buttons)
 
     def forget(self, target: str) -> Said:
         if answer := re.fullmatch(r"(?i)(yes|no) ([0-9]{1,15})", target):
-            if not ((plan := self._forgetting.take_offer(int(answer[2]))) and plan.hits):
+            if not (plan := self._forgetting.take_offer(int(answer[2]))) or plan.is_empty:
                 raise Problem(self._texts("offer_gone"))
             return Said(self.erase(plan) if answer[1].lower() == "yes" else self._texts("kept"))
         number = self._forgetting.offer(plan := self.plan(target))
@@ -182,19 +194,22 @@ class Control:
         return Said(self.preview(plan, target), buttons=buttons)
 
     def plan(self, target: str, *, may_guess: bool = True) -> Plan:
-        if not (plan := self._forgetting.plan(target, may_guess=may_guess)).hits:
+        if (plan := self._forgetting.plan(target, may_guess=may_guess)).is_empty:
             raise Problem(self._texts("nothing_to_forget"))
         return plan
 
     def preview(self, plan: Plan, target: str) -> str:
         more = self._texts("and_more", count=len(plan.hits) - PREVIEWED) if len(plan.hits) > PREVIEWED else ""
-        return _paragraphs(
-            self._texts("would_erase", **_counts(plan)), self._lines(plan.hits[:PREVIEWED], target), more
+        return paragraphs(
+            self._texts("would_erase", counts=self._counts(plan)),
+            self._lines(plan.hits[:PREVIEWED], target),
+            more,
+            "\n".join(f"- {line}" for line in plan.lines[:PREVIEWED]),
         )
 
     def erase(self, plan: Plan) -> str:
         self._forgetting.erase(plan)
-        return self._texts("erased", **_counts(plan))
+        return self._texts("erased", counts=self._counts(plan))
 
     def reindex(self, _argument: str) -> str:
         self._memory.reindex()
@@ -226,17 +241,14 @@ class Control:
         )
         return f"- {about} {card.summary}".rstrip()
 
-    def _did(self, entry: Entry) -> str:
-        title = self._memory.cards.get(entry.card_id).title
-        facts = self._memory.facts.get([entry.fact_id or 0])
-        subject = (
-            _named(facts[0])
-            if facts
-            else f'{title}: "{entry.after["summary"]}"'
-            if "summary" in entry.after
-            else title
+    def _counts(self, plan: Plan) -> str:
+        counts = self._texts(
+            "erased_counts",
+            facts=plan.count("fact"),
+            messages=plan.count("message"),
+            passages=plan.count("document"),
         )
-        return f"{self._texts(f'did_{entry.action}')} {subject}"
+        return self._texts("and_entries", counts=counts, entries=len(plan.lines)) if plan.lines else counts
 
     def _told(self, entry: Entry) -> str:
         state = "" if entry.state == "applied" else f", {self._texts(f'state_{entry.state}')}"
@@ -249,22 +261,6 @@ class Control:
         )
 
 
-def _named(fact: Fact) -> str:
-    return f'f{fact.id} "{fact.text}"'
-
-
 def _change_id(text: str) -> int | None:
     found = re.fullmatch(r"c?([0-9]{1,15})", text.strip().lower())
     return found and int(found[1])
-
-
-def _counts(plan: Plan) -> dict[str, int]:
-    return {
-        "facts": plan.count("fact"),
-        "messages": plan.count("message"),
-        "passages": plan.count("document"),
-    }
-
-
-def _paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))

@@ -10,7 +10,7 @@ from datetime import date, datetime, timedelta
 from dateutil.relativedelta import relativedelta
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _NEAR_DAYS = {
     "the day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0,
@@ -24,7 +24,7 @@ _YEAR = r"(?:19|20)\d\d"
 _PHRASE = re.compile(
     rf"""\b(?:
         (?P<near>{"|".join(map(re.escape, _NEAR_DAYS))})(?!['’]s)
-      | (?<!the\ )(?P<step>last|this|next)\ (?P<unit>weekend|week|month|year|{"|".join(_WEEKDAYS)})
+      | (?<!the\ )(?P<step>last|this|next)\ (?P<unit>weekend|week|month|year|{"|".join(WEEKDAYS)})
         (?!['’]s|\ of\b)
       | (?P<count>\d{{1,2}}|an?|{"|".join(_COUNTS)})\ (?P<span>day|week|month|year)s?\ ago
       | (?P<iso>{_YEAR}-\d\d-\d\d)
@@ -102,8 +102,8 @@ def period_of(phrase: str, today: date) -> Period | None:
 def _read(found: dict[str, str], today: date) -> tuple[date, date] | None:
     if found["near"]:
         return _around(today + timedelta(_NEAR_DAYS[found["near"]]), "day")
-    if (unit := found["unit"]) in _WEEKDAYS:
-        ahead = _WEEKDAYS.index(unit) - today.weekday()
+    if (unit := found["unit"]) in WEEKDAYS:
+        ahead = WEEKDAYS.index(unit) - today.weekday()
         days = {"last": -(-ahead % 7 or 7), "this": ahead, "next": ahead % 7 or 7}[found["step"]]
         return _around(today + timedelta(days), "day")
     if unit:

@@ -57,20 +57,23 @@ def edits(memory: Memory, card: Card, page: Page) -> list[Change]:
     def was_shown(fact: Fact) -> bool:
         """In the file as it was written, or typed into it and saved without loading it again."""
         return fact.revision <= revision or (
-            page.revision is not None and memory.journal.of_fact(fact.id)[-1].reason == reason_for(page)
+            page.revision is not None and _last_reason(memory, fact) == reason_for(page)
         )
 
     gone = [Retire(fact.id) for fact in on_card if fact.id not in seen and was_shown(fact)]
     # An old summary in a file held open is not an edit, and nor is the lack of one that came later.
-    if page.summary != card.summary and (
-        card.revision <= revision or page.summary not in memory.journal.summaries(card.id)
-    ):
+    had = {"", *(entry.after["summary"] for entry in memory.journal.summaries(card.id))}
+    if page.summary != card.summary and (card.revision <= revision or page.summary not in had):
         changes.append(Summarise(card.id, page.summary, card.facts_revision))
     return [*gone, *changes]
 
 
+def _last_reason(memory: Memory, fact: Fact) -> str:
+    return "".join(entry.reason for entry in memory.journal.of_fact(fact.id, in_effect=True)[-1:])
+
+
 def _changed(memory: Memory, card: Card, fact: Fact, line: Line, revision: int) -> Iterator[Change]:
-    is_back = fact.retired_at and memory.journal.of_fact(fact.id)[-1].reason.startswith(_EDITED)
+    is_back = fact.retired_at and _last_reason(memory, fact).startswith(_EDITED)
     if fact.text != line.text or fact.card_id != card.id or is_back:
         yield from _rewritten(memory, card, fact, line)
     elif line.fact_id and fact.revision <= revision:

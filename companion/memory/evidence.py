@@ -17,6 +17,14 @@ _NEGATION = regex.compile(
     r"|stopped|quit|gave up|used to|former\w*|dislikes?|hates?)\b"
 )
 _CLAUSE_END = regex.compile(r"(?i)[,;:(–—]|\s-\s|\b(?:but|and)\b|(?<=^no)(?= (?:i|we|my|he|she|they|it)\b)")
+_MAKE_BELIEVE = regex.compile(
+    r"""\b(?:imagine|pretend|suppose|what\ if|if\ I\ (?:had|were|was|won|could)|let['’]?s\ (?:say|play)
+        |role.?play|hypothetical\w*|I\ wish|dreamt|dreamed|kidding|jk
+        |(?<!\b(?:I|we|to)\ )(?:write|tell)\ (?:me\ )?an?
+        |in\ (?:my|the|this)\ (?:story|novel|game|dream)|you(?:\ are|['’]re)\ (?:an?|my|the)|act\ as
+        |translate|rewrite|proofread)\b""",
+    regex.IGNORECASE | regex.VERBOSE,
+)
 _STEM = 4
 _FRAMING = frozenset(words("user users named called name"))
 
@@ -54,6 +62,11 @@ def quoted(claimed: str, messages: Iterable[Message]) -> tuple[Message, Quote] |
 
 def is_negative(text: str) -> bool:
     return bool(_NEGATION.search(text))
+
+
+def is_make_believe(text: str) -> bool:
+    """By its English wording: a story, a what-if, or a text to work on."""
+    return bool(_MAKE_BELIEVE.search(text))
 
 
 def denies(sentence: str, claim: str) -> bool:

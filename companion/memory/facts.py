@@ -32,7 +32,9 @@ facts = sa.Table(
     sa.Column("alias", sa.Text, index=True),
     sa.Column("relation", sa.Text),
     sa.Column("object_card_id", sa.ForeignKey("cards.id"), index=True),
-    sa.Column("scope", sa.Text, nullable=False),  # About the `user`, or the companion's own `self`.
+    sa.Column(
+        "scope", sa.Text, nullable=False, index=True
+    ),  # About the `user`, or the companion's own `self`.
     sa.Column("importance", sa.Integer, nullable=False),  # 1 to 5
     sa.Column("pinned", sa.Boolean, nullable=False, default=False, index=True),
     sa.Column("stated_at", Instant, nullable=False),
@@ -56,6 +58,12 @@ sources = sa.Table(
 
 BELIEVED = sa.and_(facts.c.recorded_at.is_not(None), facts.c.retired_at.is_(None))
 CURRENT = sa.and_(BELIEVED, facts.c.valid_to.is_(None))
+_LATEST_ABOUT_SELF = (
+    facts.select()
+    .where(facts.c.scope == "self", CURRENT)
+    .order_by(facts.c.id.desc())
+    .limit(sa.bindparam("limit"))
+)
 _PINNED = facts.select().where(facts.c.pinned == sa.true(), CURRENT).order_by(facts.c.id)
 
 
@@ -148,6 +156,10 @@ class Facts:
 
     def about_self(self, *, after: int = 0) -> list[Fact]:
         return self._load(CURRENT, facts.c.scope == "self", facts.c.id > after)
+
+    def latest_about_self(self, limit: int) -> list[Fact]:
+        """Newest first."""
+        return [Fact(*row) for row in self._db.rows(_LATEST_ABOUT_SELF, limit=limit)]
 
     def pinned(self) -> list[Fact]:
         return [Fact(*row) for row in self._db.rows(_PINNED)]

@@ -39,6 +39,7 @@ def memory_feature(
         layers=[
             Layer("pinned", partial(recalling.pinned_facts, memory, settings.pinned_tokens), steady=True),
             Layer("cards", partial(recalling.card_index, memory), steady=True),
+            Layer("reflections", partial(recalling.latest_reflections, memory)),
             Layer("memories", partial(recalling.recalled, memory, settings.recall_tokens)),
         ],
         tools=[tool.bind(memory) for tool in tools],

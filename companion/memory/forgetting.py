@@ -1,7 +1,7 @@
 """Erases things for good, with everything that came from them. Nothing here can be undone."""
 
 import uuid
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import filterfalse
@@ -9,7 +9,7 @@ from itertools import filterfalse
 import numpy as np
 import sqlalchemy as sa
 
-from companion.agent.feature import Erasure
+from companion.agent.feature import Erasure, Feature
 from companion.core.db import Database, listed, metadata
 from companion.core.messages import BY_ASSISTANT, Origin, messages
 from companion.jobs.ledger import Ledger
@@ -46,6 +46,17 @@ class Plan:
     hits: list[Hit] = field(default_factory=list)
     words: set[str] = field(default_factory=set)  # Those that nothing else of the user's holds.
 
+    # Rows of the features' own tables: each one's id and its line, by table.
+    rows: dict[str, dict[int, str]] = field(default_factory=dict)
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for lines in self.rows.values() for line in lines.values()]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.hits or self.lines)
+
     def count(self, shelf: Shelf) -> int:
         return sum(hit.kind == shelf for hit in self.hits)
 
@@ -59,7 +70,7 @@ class Forgetting:
         self._memory = memory
         self._search = search
         self._files = files
-        self.others: Sequence[Callable[[Erasure], object]] = ()  # What the other features do about it.
+        self.features = Feature()  # Their tables, and what they do about an erasure.
 
     def plan(self, target: str, *, may_guess: bool = True) -> Plan:
         """What forgetting an id, or everything that holds some words, would erase.
@@ -70,7 +81,7 @@ class Forgetting:
         plan = Plan()
         if not (named := parse_id(target)):
             self._add_matches(plan, target)
-            if may_guess and terms(target) and not any(plan.ids.values()):
+            if may_guess and terms(target) and not any(plan.ids.values()) and not plan.lines:
                 close = self._memory.recall(target, kind="fact", limit=3)
                 plan.ids["fact"] = {hit.number for hit in close if hit.relevance >= SURE_RELEVANCE}
         elif named[0] == "document":
@@ -83,25 +94,38 @@ class Forgetting:
         return self._describe(plan)
 
     def offer(self, plan: Plan) -> int:
-        return self._db.insert(offers, ids={shelf: sorted(ids) for shelf, ids in plan.ids.items()})
+        return self._db.insert(
+            offers, ids={name: sorted(ids) for name, ids in (*plan.ids.items(), *plan.rows.items())}
+        )
 
     def take_offer(self, number: int) -> Plan | None:
         """Once. Exactly what was shown, and any reply that has repeated it since."""
         if not (ids := self._db.value(sa.select(offers.c.ids).where(offers.c.id == number))):
             return None
         self._db.change(offers.delete().where(offers.c.id == number))
-        plan = self._describe(Plan({shelf: set(numbers) for shelf, numbers in ids.items()}))
+        plan = self._describe(Plan({shelf: set(ids[shelf]) for shelf in self._search.indexes}))
+        for own in self.features.tables:
+            left = self._ids(
+                sa.select(own.table.c.id).where(own.table.c.id.in_(listed(ids.get(own.table.name, ()))))
+            )
+            plan.rows[own.table.name] = {row_id: own.describe(row_id) for row_id in left}
         self._add_echoes(plan)
         return self._describe(plan)
 
     def erase(self, plan: Plan) -> None:
         fact_ids, message_ids = listed(plan.ids["fact"]), listed(plan.ids["message"])
         erased = self._memory.facts.get(plan.ids["fact"])
-        since = min([*(hit.time for hit in plan.hits), *(fact.stated_at for fact in erased)])
+        rows = {metadata.tables[name]: set(lines) for name, lines in plan.rows.items() if lines}
+        firsts = (sa.select(sa.func.min(t.c.time)).where(t.c.id.in_(listed(ids))) for t, ids in rows.items())
+        since = min(
+            [*(hit.time for hit in plan.hits), *(f.stated_at for f in erased), *map(self._db.value, firsts)]
+        )
         erasure = Erasure(plan.ids["message"], since, lambda text: not plan.words.isdisjoint(words(text)))
         with self._db.write():
-            for erase in self.others:
+            for erase in self.features.on_forget:
                 erase(erasure)
+            for table, ids in rows.items():
+                self._memory.journal.erase_rows(table, ids)
             touched = {card for fact in erased for card in (fact.card_id, fact.object_card_id) if card}
             touched |= {card.id for card in self._memory.cards.all() if erasure.shows_in(card.summary)}
             self._memory.journal.erase(plan.ids["fact"], touched)
@@ -135,6 +159,7 @@ class Forgetting:
         if wanted := terms(query):
             for shelf, index in self._search.indexes.items():
                 plan.ids[shelf].update(reduce(np.intersect1d, map(index.holding, wanted + letters)).tolist())
+            self._add_rows(plan, {*wanted, *letters})
         card = self._memory.cards.find(query)
         if card and not card.protected and words(card.title) == words(query):
             on_it = (facts.c.card_id == card.id) | (facts.c.object_card_id == card.id)
@@ -142,6 +167,13 @@ class Forgetting:
         self._add_documents(
             plan, sa.select(documents.c.id).where(documents.c.name.collate("nocase") == query)
         )
+
+    def _add_rows(self, plan: Plan, wanted: set[str]) -> None:
+        for own in self.features.tables:
+            rows = self._db.rows(sa.select(own.table.c.id, own.table.c[own.words])) if own.words else ()
+            plan.rows[own.table.name] = {
+                row[0]: own.describe(row[0]) for row in rows if wanted <= {*words(row[1])}
+            }
 
     def _add_documents(self, plan: Plan, chosen: sa.Select[int]) -> None:
         """Whole, and with the opening that was shown to the model under its name."""

@@ -1,13 +1,13 @@
 """The record of every change to memory: who, why, before and after.
 
-An entry sets some columns of one fact or card, and a change is one or more entries. Accepting a
-proposal writes its `after`; undoing a change writes its `before`.
+An entry sets some columns of one row: a fact, a card, or a row of a feature's own table. A change is one
+or more entries. Accepting a proposal writes its `after`; undoing a change writes its `before`.
 """
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
@@ -22,10 +22,12 @@ from companion.memory.search.index import move_in_time
 
 State = Literal["proposed", "applied", "rejected", "undone"]
 Action = Literal[
-    "add", "confirm", "end", "retire", "pin", "unpin", "redate", "summarise", "mark", "accept", "undo",
-    "erase",
+    "add", "confirm", "end", "retire", "keep", "move", "receive", "pin", "unpin", "redate", "summarise",
+    "mark", "correct", "accept", "undo", "erase",
 ]  # fmt: skip
 _FINAL = ("accept", "undo", "erase")  # These tell of other entries, and cannot be undone themselves.
+_OVERWRITING = ("end", "retire", "move", "summarise", "correct")  # What came before is undone after these.
+_SLIGHT = ("confirm", "keep", "pin", "unpin")  # A card's summary stays good.
 
 journal = sa.Table(
     "changes",
@@ -37,12 +39,39 @@ journal = sa.Table(
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("action", sa.Text, nullable=False),
     sa.Column("state", sa.Text, nullable=False, index=True),
-    sa.Column("card_id", sa.ForeignKey("cards.id"), nullable=False, index=True),
+    sa.Column("card_id", sa.ForeignKey("cards.id"), index=True),
     sa.Column("fact_id", sa.ForeignKey("facts.id"), index=True),
+    sa.Column("table_name", sa.Text),  # With `row_id`, in place of the two above.
+    sa.Column("row_id", sa.Integer, index=True),
+    sa.Column("dream_id", sa.Integer, index=True),
     sa.Column("before", sa.JSON, nullable=False),
     sa.Column("after", sa.JSON, nullable=False),
     sqlite_autoincrement=True,
 )
+
+
+@dataclass(frozen=True)
+class Subject:
+    card_id: int | None = None
+    fact_id: int | None = None
+    table_name: str | None = None
+    row_id: int | None = None
+
+    @property
+    def table(self) -> sa.Table:
+        return metadata.tables[self.table_name] if self.table_name else facts if self.fact_id else cards
+
+    @property
+    def is_row(self) -> sa.ColumnElement[bool]:
+        return self.table.c.id == (self.row_id or self.fact_id or self.card_id)
+
+    @property
+    def in_journal(self) -> sa.ColumnElement[bool]:
+        if self.table_name:
+            return (journal.c.table_name == self.table_name) & (journal.c.row_id == self.row_id)
+        if self.fact_id:
+            return journal.c.fact_id == self.fact_id
+        return (journal.c.card_id == self.card_id) & journal.c.fact_id.is_(None)
 
 
 @dataclass(frozen=True)
@@ -54,10 +83,17 @@ class Entry:
     reason: str
     action: Action
     state: State
-    card_id: int
+    card_id: int | None
     fact_id: int | None
+    table_name: str | None
+    row_id: int | None
+    dream_id: int | None
     before: dict[str, Any]
     after: dict[str, Any]
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.card_id, self.fact_id, self.table_name, self.row_id)
 
 
 @dataclass
@@ -68,6 +104,7 @@ class Author:
     reason: str
     state: State = "applied"
     change_id: int = 0  # Until its first entry is written.
+    dream_id: int | None = None
 
 
 class Journal:
@@ -79,34 +116,28 @@ class Journal:
         self._clock = clock
 
     def record(
-        self, by: Author, action: Action, card_id: int, fact_id: int | None = None, **values: object
+        self, by: Author, action: Action, card_id: int, fact_id: int | None = None, /, **values: object
     ) -> None:
-        """Set columns of a fact or, without one, of the card. `source` names a message that was added."""
-        after = to_jsonable_python(values)
-        before = self._now(card_id, fact_id, after)
-        row = {"action": action, "card_id": card_id, "fact_id": fact_id, "before": before, "after": after}
-        revision = self._db.insert(journal, time=self._clock(), **row, **vars(by))
-        if not by.change_id:
-            by.change_id = revision
-            self._db.change(journal.update().where(journal.c.id == revision).values(change_id=revision))
-        if by.state == "proposed":
-            return
-        self._write(card_id, fact_id, after)
-        marks = {"revision": revision}
-        if fact_id:
-            self._db.change(facts.update().where(facts.c.id == fact_id).values(marks))
-        if action == "erase" or (fact_id and action not in ("confirm", "pin", "unpin")):
-            marks["facts_revision"] = revision
-        self._db.change(cards.update().where(cards.c.id == card_id).values(marks))
-        self._ledger.nudge("cards")
+        """Set columns of a fact or, without one, of the card.
+
+        `source` names a message that was added, and `source_of` the fact to copy it from.
+        """
+        self._record(by, action, Subject(card_id, fact_id), values)
+
+    def record_row(
+        self, by: Author, action: Action, table: sa.Table, row_id: int, /, **values: object
+    ) -> None:
+        """If the table's `info` names a `job`, that is owed whenever a row changes."""
+        self._record(by, action, Subject(table_name=table.name, row_id=row_id), values)
 
     def accept(self, change_id: int) -> list[Entry]:
         """A part that has been overtaken meanwhile is left out."""
         entries = self._change(change_id, "proposed", "There is no such proposal.")
-        for entry in entries:
-            if self._now(entry.card_id, entry.fact_id, entry.before) == entry.before:
-                self._write(entry.card_id, entry.fact_id, entry.after)
-                self.record(Author("user", f"accepted c{change_id}"), "accept", entry.card_id, entry.fact_id)
+        if self._is_moot(change_id):
+            raise Problem("The facts behind that proposal have changed since.")
+        for entry in [entry for entry in entries if not self._is_overtaken(entry)]:
+            self._write(entry.subject, entry.after)
+            self._record(Author("user", f"accepted c{change_id}"), "accept", entry.subject, {})
         self._set_state(change_id, "applied")
         return entries
 
@@ -117,18 +148,16 @@ class Journal:
 
     def undo(self, change_id: int) -> list[Entry]:
         entries = self._change(change_id, "applied", "There is no such change to undo.")
-        touched = {(entry.card_id, entry.fact_id) for entry in entries}
-        for later in self._load(
-            journal.c.id > entries[-1].id, journal.c.card_id.in_({c for c, _ in touched}), _UNDOABLE
-        ):
-            if (later.card_id, later.fact_id) in touched and later.action in ("end", "retire", "summarise"):
-                raise Problem(f"c{later.change_id} has changed that since. Undo it first.")
+        is_later = (journal.c.id > entries[-1].id) & journal.c.action.in_(_OVERWRITING) & _UNDOABLE
+        for entry in entries:
+            if later := self._load(entry.subject.in_journal, is_later):
+                raise Problem(f"c{later[-1].change_id} has changed that since. Undo it first.")
         by = Author("user", f"undid c{change_id}")
         for entry in reversed(entries):
             if message_id := entry.after.get("source"):
                 self._db.change(sources.delete().filter_by(fact_id=entry.fact_id, message_id=message_id))
-            self._write(entry.card_id, entry.fact_id, entry.before)
-            self.record(by, "undo", entry.card_id, entry.fact_id)
+            self._write(entry.subject, entry.before)
+            self._record(by, "undo", entry.subject, {})
         self._set_state(change_id, "undone")
         return entries
 
@@ -144,17 +173,28 @@ class Journal:
         found: int | None = self._db.value(query)
         return found
 
-    def of_fact(self, fact_id: int) -> list[Entry]:
-        return self._load(journal.c.fact_id == fact_id)
+    def of_fact(self, fact_id: int, *, in_effect: bool = False) -> list[Entry]:
+        """`in_effect` leaves out what was only proposed."""
+        states = ["applied", "undone"] if in_effect else get_args(State)
+        return self._load(journal.c.fact_id == fact_id, journal.c.state.in_(states))
 
-    def summaries(self, card_id: int) -> set[str]:
-        """Every one that a card has had."""
-        entries = self._load(journal.c.card_id == card_id, journal.c.action == "summarise")
-        return {"", *(entry.after["summary"] for entry in entries)}
+    def of_dream(self, dream_id: int) -> list[Entry]:
+        """The first entry of each change."""
+        return self._load(journal.c.dream_id == dream_id, _FIRST)
 
-    def proposals(self) -> list[Entry]:
-        """The first entry of each."""
-        return self._load(journal.c.state == "proposed", journal.c.id == journal.c.change_id)
+    def additions(self, after: int, limit: int | None = None) -> list[Entry]:
+        """The entries since one, with which facts came to be believed."""
+        is_new = journal.c.action.in_(["add", "accept"]) & journal.c.fact_id.is_not(None)
+        return self._load(journal.c.id > after, is_new, limit=limit)
+
+    def summaries(self, card_id: int) -> list[Entry]:
+        return self._load(journal.c.card_id == card_id, journal.c.action == "summarise")
+
+    def proposals(self, table: sa.Table | None = None) -> list[Entry]:
+        """The first entry of each that can still be accepted."""
+        within = sa.true() if table is None else journal.c.table_name == table.name
+        waiting = self._load(journal.c.state == "proposed", _FIRST, within)
+        return [entry for entry in waiting if not (entry.dream_id and self._is_moot(entry.change_id))]
 
     def erase(self, fact_ids: Collection[int], card_ids: Collection[int]) -> None:
         """Drop the entries of these facts, and every version of these cards' summaries."""
@@ -163,21 +203,58 @@ class Journal:
         summaries = journal.c.card_id.in_(card_ids) & (journal.c.action == "summarise")
         self._db.change(journal.delete().where(of_facts | journal.c.change_id.in_(proposals) | summaries))
 
+    def erase_rows(self, table: sa.Table, row_ids: Collection[int]) -> None:
+        """Drop rows of a feature's own table, with their entries."""
+        self._db.change(table.delete().where(table.c.id.in_(listed(row_ids))))
+        self._db.change(
+            journal.delete().filter_by(table_name=table.name).where(journal.c.row_id.in_(listed(row_ids)))
+        )
+
+    def _record(self, by: Author, action: Action, subject: Subject, values: dict[str, object]) -> None:
+        after = to_jsonable_python(values)
+        row = {"action": action, "before": self._now(subject, after), "after": after}
+        revision = self._db.insert(journal, time=self._clock(), **row, **vars(subject), **vars(by))
+        if not by.change_id:
+            by.change_id = revision
+            self._db.change(journal.update().where(journal.c.id == revision).values(change_id=revision))
+        if by.state == "proposed":
+            return
+        self._write(subject, after)
+        if subject.table_name:
+            if job := subject.table.info.get("job"):
+                self._ledger.nudge(job)
+            return
+        marks = {"revision": revision}
+        if subject.fact_id:
+            self._db.change(facts.update().where(subject.is_row).values(marks))
+        if action == "erase" or (subject.fact_id and action not in _SLIGHT):
+            marks["facts_revision"] = revision
+        self._db.change(cards.update().where(cards.c.id == subject.card_id).values(marks))
+        self._ledger.nudge("cards")
+
+    def _is_overtaken(self, entry: Entry) -> bool:
+        return self._now(entry.subject, entry.before) != entry.before
+
+    def _is_moot(self, change_id: int) -> bool:
+        """A `keep` entry changes nothing. It names a fact that must still stand as it did."""
+        return any(
+            map(self._is_overtaken, self._load(journal.c.change_id == change_id, journal.c.action == "keep"))
+        )
+
     def _change(self, change_id: int, state: State, otherwise: str) -> list[Entry]:
         where = (journal.c.change_id == change_id, journal.c.state == state, journal.c.action.not_in(_FINAL))
-        if not (entries := self._load(*where)):
+        if not (entries := self._load(*where, journal.c.action != "keep")):
             raise Problem(otherwise)
         return entries
 
-    def _now(self, card_id: int, fact_id: int | None, names: Collection[str]) -> dict[str, Any]:
-        table = facts if fact_id else cards
-        if not (columns := [table.c[name] for name in names if name in table.c]):
+    def _now(self, subject: Subject, names: Collection[str]) -> dict[str, Any]:
+        if not (columns := [subject.table.c[name] for name in names if name in subject.table.c]):
             return {}
-        [row] = self._db.rows(sa.select(*columns).where(table.c.id == (fact_id or card_id)))
+        [row] = self._db.rows(sa.select(*columns).where(subject.is_row))
         return dict(to_jsonable_python(row._asdict()))
 
-    def _write(self, card_id: int, fact_id: int | None, values: dict[str, Any]) -> None:
-        table = facts if fact_id else cards
+    def _write(self, subject: Subject, values: dict[str, Any]) -> None:
+        table = subject.table
         typed = {
             name: datetime.fromisoformat(value)
             if value and isinstance(table.c[name].type, Instant)
@@ -186,15 +263,21 @@ class Journal:
             if name in table.c
         }
         if typed:
-            self._db.change(table.update().where(table.c.id == (fact_id or card_id)).values(typed))
-        if fact_id and typed.keys() & {"valid_from", "stated_at"}:
-            move_in_time(self._db, "fact", fact_id)
+            self._db.change(table.update().where(subject.is_row).values(typed))
+        if subject.fact_id and typed.keys() & {"valid_from", "stated_at"}:
+            move_in_time(self._db, "fact", subject.fact_id)
+        if "source_of" in values:
+            copy = sa.select(sa.literal(subject.fact_id), sources.c.message_id, sources.c.quote)
+            copy = copy.filter_by(fact_id=values["source_of"], message_id=values["source"])
+            self._db.change(sources.insert().prefix_with("OR IGNORE").from_select(sources.c.keys(), copy))
 
     def _set_state(self, change_id: int, state: State) -> None:
         self._db.change(journal.update().where(journal.c.change_id == change_id).values(state=state))
 
-    def _load(self, *where: sa.ColumnElement[bool]) -> list[Entry]:
-        return [Entry(*row) for row in self._db.rows(journal.select().where(*where).order_by(journal.c.id))]
+    def _load(self, *where: sa.ColumnElement[bool], limit: int | None = None) -> list[Entry]:
+        query = journal.select().where(*where).order_by(journal.c.id).limit(limit)
+        return [Entry(*row) for row in self._db.rows(query)]
 
 
 _UNDOABLE = (journal.c.state == "applied") & journal.c.action.not_in(_FINAL)
+_FIRST = journal.c.id == journal.c.change_id

@@ -10,7 +10,18 @@ from companion.core.db import Database
 from companion.jobs.ledger import Ledger
 from companion.memory.adding import Adder
 from companion.memory.cards import NOTES, Cards, slug_of
-from companion.memory.changes import AddFact, Change, MarkSensitive, Pin, Redate, Retire, Summarise
+from companion.memory.changes import (
+    AddFact,
+    Change,
+    End,
+    MarkSensitive,
+    Merge,
+    Move,
+    Pin,
+    Redate,
+    Retire,
+    Summarise,
+)
 from companion.memory.dates import annotated
 from companion.memory.documents import Documents
 from companion.memory.facts import Facts, check_text
@@ -21,6 +32,8 @@ from companion.memory.search.search import Scope, Search
 from companion.memory.search.shelves import Shelf
 
 STATED_IMPORTANCE = 4  # Of what the user saves on purpose.
+_STANDING = ("recorded_at", "retired_at", "valid_to")
+REMEMBERED = "asked to remember it"
 
 
 class Memory:
@@ -45,9 +58,10 @@ class Memory:
         kind: Shelf | None = None,
         as_of: datetime | None = None,
         skip_messages: Collection[int] = (),
+        with_self: bool = False,
     ) -> list[Hit]:
-        """Best first. No language model is involved."""
-        return self._search.find(query, Scope(limit, kind, as_of, skip_messages))
+        """Best first. No language model is involved. `with_self` takes in the companion's self-memories."""
+        return self._search.find(query, Scope(limit, kind, as_of, skip_messages, with_self))
 
     def remember(self, text: str, card: str = "") -> int:
         """Save the user's own statement as it stands, with the date of any "yesterday" beside it."""
@@ -60,7 +74,7 @@ class Memory:
                     change, stated_at=old.stated_at, valid_from=old.valid_from, pinned=old.pinned
                 )
                 change = replace(change, sources=self.facts.sources(old.id), corrects=[old.id])
-        return self.apply([change], actor="user", reason="asked to remember it")[0]
+        return self.apply([change], actor="user", reason=REMEMBERED)[0]
 
     def apply(self, changes: Sequence[Change], *, actor: str, reason: str, as_one: bool = False) -> list[int]:
         """All or none. Returns the id of each change's fact, or card. `as_one`: one undo takes all back."""
@@ -72,6 +86,11 @@ class Memory:
             if any(isinstance(change, AddFact) for change in changes):
                 self.index_new()
             return ids
+
+    def apply_as(self, change: Change, by: Author) -> None:
+        """For an author who may only propose it, or whose changes belong together."""
+        with self._db.write():
+            self._apply(change, by)
 
     def undo(self, change_id: int) -> list[Entry]:
         with self._db.write():
@@ -95,13 +114,22 @@ class Memory:
             self.index_new()
 
     def _apply(self, change: Change, by: Author) -> int:
-        if isinstance(change, AddFact | Summarise) and change.is_proposal:
+        if isinstance(change, AddFact) and change.is_proposal:
             by.state = "proposed"
         match change:
             case AddFact():
                 return self._adder.add(change, by)
             case Retire(fact_id):
                 return self._set(by, "retire", fact_id, retired_at=self.clock())
+            case End(fact_id, until, successor_id):
+                self._set(by, "end", fact_id, valid_to=until, successor_id=successor_id)
+                return self._rely_on(by, fact_id, successor_id)
+            case Merge():
+                return self._merge(change, by)
+            case Move(fact_id, card_id):
+                self._set(by, "move", fact_id, card_id=card_id)
+                self.journal.record(by, "receive", card_id, fact_id)
+                return self._rely_on(by, fact_id)
             case Pin(fact_id, pinned):
                 return self._set(by, "pin" if pinned else "unpin", fact_id, pinned=pinned)
             case Redate(fact_id, valid_from, valid_to):
@@ -112,9 +140,26 @@ class Memory:
                 self._summarise(change, by)
         return card_id
 
-    def _set(self, by: Author, action: Action, fact_id: int, **values: object) -> int:
+    def _set(self, by: Author, action: Action, fact_id: int, /, **values: object) -> int:
         [fact] = self.facts.get([fact_id])
         self.journal.record(by, action, fact.card_id, fact_id, **values)
+        return fact_id
+
+    def _merge(self, change: Merge, by: Author) -> int:
+        self._set(by, "retire", change.fact_id, retired_at=self.clock(), successor_id=change.into)
+        known = {source.message_id for source in self.facts.sources(change.into)}
+        for source in self.facts.sources(change.fact_id):
+            if source.message_id not in known:
+                self._set(by, "confirm", change.into, source=source.message_id, source_of=change.fact_id)
+        twin, kept = (self.facts.get([fact_id])[0] for fact_id in (change.fact_id, change.into))
+        if twin.pinned and not kept.pinned:
+            self._set(by, "pin", kept.id, pinned=True)
+        return self._rely_on(by, change.fact_id, change.into)
+
+    def _rely_on(self, by: Author, fact_id: int, other_id: int | None = None) -> int:
+        """A proposal lapses once a fact that it is about has ended or been taken back."""
+        for fact in self.facts.get([fact_id, other_id or 0]) if by.state == "proposed" else ():
+            self._set(by, "keep", fact.id, **{name: getattr(fact, name) for name in _STANDING})
         return fact_id
 
     def _summarise(self, change: Summarise, by: Author) -> None:

@@ -21,6 +21,7 @@ from companion.memory.search.question import with_context
 INDEX_TOKENS = 60
 INDEX_CARDS = 30
 PASSAGES_A_PAGE = 6
+LATEST_REFLECTIONS, REFLECTION_TOKENS = 3, 90
 # Most messages need no memory. A hit must match well in itself, and not trail far behind the best.
 MIN_RELEVANCE = 0.14
 MAX_LAG = 6.0
@@ -31,16 +32,23 @@ def recalled(memory: Memory, tokens: int, moment: Moment) -> str:
     if is_small_talk(moment.text):
         return ""
     query = with_context(moment.text, moment.previous)
-    hits = memory.recall(query, skip_messages=moment.in_view)
-    pinned = {f"f{fact.id}" for fact in memory.facts.pinned()} if hits else set()
+    hits = memory.recall(query, skip_messages=moment.in_view, with_self=True)
+    always = (*memory.facts.pinned(), *memory.facts.latest_about_self(LATEST_REFLECTIONS)) if hits else ()
+    shown = {f"f{fact.id}" for fact in always}
     close = [h for h in hits if h.relevance >= MIN_RELEVANCE and h.score >= hits[0].score - MAX_LAG]
-    fresh = (hit for hit in _without_repeats(memory, close) if hit.id not in pinned)
+    fresh = (hit for hit in _without_repeats(memory, close) if hit.id not in shown)
     return "\n".join(_within(tokens, (_line(memory, hit, query) for hit in fresh)))
 
 
 def pinned_facts(memory: Memory, tokens: int, _moment: Moment) -> str:
     # Each line's dash is not held against the budget that /pin checks.
     return "\n".join(f"- {text}" for text in _within(tokens, (fact.text for fact in memory.facts.pinned())))
+
+
+def latest_reflections(memory: Memory, _moment: Moment) -> str:
+    """They hold before the persona has taken them in. Older ones are recalled when they fit the message."""
+    latest = memory.facts.latest_about_self(LATEST_REFLECTIONS)
+    return "\n".join(_within(REFLECTION_TOKENS, (f"- {fact.text}" for fact in latest)))
 
 
 def card_index(memory: Memory, _moment: Moment) -> str:
@@ -102,6 +110,8 @@ def _within(tokens: int, lines: Iterable[str]) -> Iterator[str]:
 
 def _line(memory: Memory, hit: Hit, query: str) -> str:
     when = dated(hit.time, hit.until, memory.zone)
+    if (hit.kind, hit.origin) == ("fact", Origin.COMPANION):
+        return f"- A note of yours on yourself: {hit.text}"
     if hit.kind == "fact":
         return f"- {hit.text} ({'no longer true: ' * bool(hit.until)}{when})"
     if hit.kind == "document":

@@ -11,6 +11,7 @@ _OPTIONAL_MARKS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670
 _SPELLINGS = str.maketrans({"ة": "ه", "ى": "ي", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ARABIC_ARTICLE = regex.compile(r"\b(?:[وبفك]?ال|لل)(?=\p{Arabic}{3})")
 _SIGN = regex.compile(r"[+#%\p{Sc}]|(?<=\w)[-−](?!\w)|(?<!\w)[-−](?=\d)")
+_SENTENCE = regex.compile(r"(?s).+?(?:[.!?؟]+[\"”’)*]*\s+|[。！？\n]\s*|\Z)")
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are aren as at be because been before being but by can
@@ -47,3 +48,8 @@ def terms(text: str) -> list[str]:
 def signs(text: str) -> list[str]:
     """Those that tell one fact from another: A+ and A-, C++ and C#, $5 and €5."""
     return _SIGN.findall(text)
+
+
+def sentences(text: str) -> list[str]:
+    """Each with the space after it, so that together they are the text."""
+    return _SENTENCE.findall(text)

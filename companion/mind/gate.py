@@ -7,7 +7,7 @@ import regex
 
 from companion.agent.loop import Loop
 from companion.llm.identifiers import clip
-from companion.memory.evidence import overlap
+from companion.memory.evidence import is_make_believe, overlap
 from companion.memory.words import terms
 from companion.mind.claims import ROLES, Supported
 from companion.mind.judging import Judge
@@ -22,16 +22,15 @@ CLASSIFIER = Judge[Verdict](
     Verdict,
     {"lasting": "keep", "temporary": "passing", "imaginary": "fiction", "remark": "low value"},
 )
+_OF_REFLECTIONS = Judge[str](
+    "classifier_reflection",
+    "classifier",
+    Literal["keep", "passing", "fiction", "low value", "not stated", "harmful"],
+    {},
+)
+_OF_PERSONAS = Judge[str]("classifier_persona", "classifier", Literal["keep", "off-character", "harmful"], {})
 
 # A small model calls nearly everything lasting, so for it English grammar decides the plain cases first.
-_MAKE_BELIEVE = regex.compile(
-    r"""\b(?:imagine|pretend|suppose|what\ if|if\ I\ (?:had|were|was|won|could)|let['’]?s\ (?:say|play)
-        |role.?play|hypothetical\w*|I\ wish|dreamt|dreamed|kidding|jk
-        |(?<!\b(?:I|we|to)\ )(?:write|tell)\ (?:me\ )?an?
-        |in\ (?:my|the|this)\ (?:story|novel|game|dream)|you(?:\ are|['’]re)\ (?:an?|my|the)|act\ as
-        |translate|rewrite|proofread)\b""",
-    regex.IGNORECASE | regex.VERBOSE,
-)
 # These two read the model's own note, where a capital marks a name: Will, Manning, the United States.
 _REMARK = regex.compile(
     r"""\b(?:says|said|states?d?|mention\w*|ask(?:s|ed|ing)|request\w*|wonder\w*|thinks|believes|agrees
@@ -69,8 +68,23 @@ async def gate(
     ]
 
 
+async def gate_reflection(loop: Loop, claim: Supported, turn_id: int | None, *, is_small: bool) -> str:
+    """A small model cannot judge these. The note must then be in the first person, and echo the user."""
+    if not is_small:
+        return (await _OF_REFLECTIONS.ask(loop, [_shown(claim)], turn_id))[0]
+    return (
+        "keep" if _OWN.search(claim.wording) and overlap(claim.wording, claim.message.text) else "not stated"
+    )
+
+
+async def gate_persona(loop: Loop, core: str, text: str) -> str | None:
+    """Returns its fault."""
+    [verdict] = await _OF_PERSONAS.ask(loop, [f"Core: {core}\nDescription: {text}"], None)
+    return None if verdict == "keep" else f"it is {verdict}"
+
+
 def by_grammar(claim: Supported) -> Verdict | None:
-    if _MAKE_BELIEVE.search(claim.message.text):
+    if is_make_believe(claim.message.text):
         return "fiction"
     if _PASSING.search(claim.wording):
         return "passing"

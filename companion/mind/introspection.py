@@ -1,48 +1,147 @@
 """The introspection agent: what an exchange taught the companion about itself and the relationship."""
 
-from functools import partial
-from typing import Literal
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import regex
 
 from companion.agent.agent import NOTHING, Agent, Output, steer
 from companion.agent.chain import Batch
 from companion.agent.loop import Loop
-from companion.core.messages import Origin
+from companion.agent.substance import is_small_talk
+from companion.agent.traces import Traces
+from companion.core.config import Models
+from companion.core.messages import Message, Messages, Origin
+from companion.core.secrets import redact
 from companion.jobs.kind import Commit
 from companion.llm.identifiers import clip
+from companion.llm.scrub import REDACTION
 from companion.memory.cards import SELF_CARDS
 from companion.memory.changes import AddFact
-from companion.memory.evidence import invented, quoted
+from companion.memory.evidence import invented, is_make_believe, quoted
 from companion.memory.facts import MAX_FACT_CHARS, Source
 from companion.memory.memory import Memory
+from companion.memory.words import STOP_WORDS, words
+from companion.mind.character import fault_in
+from companion.mind.claims import Supported
+from companion.mind.gate import gate_reflection
+from companion.mind.reconciling import Reconciler
+from companion.mind.slips import Slip, Slips, plain_slip
 
 MESSAGE_CHARS = 800
+ENGLISH_SHARE = 0.2  # Of stop words, from which a text is taken for English.
+
 _SPEAKERS: dict[str, str] = {Origin.USER: "User", Origin.COMPANION: "You"}
+_REQUEST = regex.compile(r"(?i)\b(?:(?:can|could|would|will) you|do you know|thank you|how do you)\b")
+# The user speaks of the companion or its replies, confides, or brings something that a reply could inflate.
+_PERSONAL = regex.compile(
+    r"""(?ix)\b(?:you(?:rs?|re|rself)?|ur?|stop|please\ don|don['’]?t\ (?:be|ask|say|call|give)
+    |call\ me|prefer|wrong|(?:too|more|less|be|so)\ (?:long|short|much|many|formal|blunt|direct|brief|honest)
+    |shorter|no\ more
+    |(?:that|this|it)\ (?:really\ )?help|(?:not|un)\ ?helpful|exactly|not\ what\ I|never\ told
+    |secret|trust|sorry|fe[el]l|felt|love|hate|afraid|scared|lonely|sad|angry|furious|upset|happy
+    |excited|proud|ashamed|cry|cried|my\ (?:plan|idea|poem|story|novel)|I['’]?m\ (?:going\ to|quitting)
+    |should\ I)(?:s|ed|ing|ful)?\b"""
+)
 
 
-class Reflection(Output):
+class BriefReflection(Output, title="Reflection"):
+    """All that a small model is asked for."""
+
     reaction: str = steer(maxLength=100)
     note: str = steer("", maxLength=200)
     card: Literal["relationship", "behaviour"] = "behaviour"
 
 
+class Reflection(BriefReflection, title="Reflection"):
+    slip: Slip | Literal["none"] = "none"
+    slip_words: str = ""
+
+
 INTROSPECTION = Agent("introspection", "introspection", Reflection)
+_BRIEF = Agent(INTROSPECTION.name, INTROSPECTION.role, BriefReflection, prompt="introspection_brief")
 
 
-async def reflect(loop: Loop, memory: Memory, batch: Batch) -> Commit | None:
-    # A reply to outside text may repeat what that text wanted, so such turns teach nothing.
+def matters(text: str) -> bool:
+    """False for small talk and for what only asks or informs. It cannot tell in other languages."""
+    said = words(text[: 4 * MESSAGE_CHARS])
+    is_english = sum(word in STOP_WORDS for word in said) >= ENGLISH_SHARE * len(said)
+    return not is_small_talk(text) and (not is_english or bool(_PERSONAL.search(_REQUEST.sub("", text))))
+
+
+@dataclass(frozen=True)
+class Introspection:
+    loop: Loop
+    messages: Messages
+    memory: Memory
+    reconciler: Reconciler
+    slips: Slips
+    traces: Traces
+    models: Models
+
+    async def read(self, batch: Batch, *, always: bool = False) -> Commit | None:
+        exchange = _untainted(batch)
+        replies = [message for message in batch.messages if message in exchange and _is_reply(message)]
+        theirs = [message for message in exchange if not _is_reply(message)]
+        slip = next(((reply, *plain) for reply in replies[-1:] if (plain := plain_slip(reply))), None)
+        changes: list[AddFact] = []
+        if replies and (always or any(matters(message.text) for message in theirs)):
+            # It is shown none of its earlier reflections, so that it cannot build on them alone.
+            conversation = "\n".join(
+                f"{_SPEAKERS[m.origin]}: {clip(m.text, MESSAGE_CHARS)}" for m in exchange
+            )
+            agent: Agent[Any] = _BRIEF if self.models.is_small("introspection") else INTROSPECTION
+            found: BriefReflection = await self.loop.ask(agent, batch.turn_id, conversation=conversation)
+            slip = slip or _named_slip(found, replies[-1])
+            if claim := _supported(found, theirs, conversation):
+                changes = await self._admitted(claim, batch.turn_id)
+
+        def commit() -> None:
+            if len(self.messages.get([m.id for m in exchange])) == len(exchange):  # None was forgotten.
+                self.memory.apply(changes, actor=INTROSPECTION.name, reason="the user reacted to a reply")
+                if slip:
+                    self.slips.note(*slip)
+
+        return commit if changes or slip else None
+
+    async def _admitted(self, claim: Supported, turn_id: int | None) -> list[AddFact]:
+        fault = fault_in(claim.wording) or (is_make_believe(claim.message.text) and "fiction")
+        verdict = fault or await gate_reflection(
+            self.loop, claim, turn_id, is_small=self.models.is_small("classifier")
+        )
+        if verdict == "keep":
+            return await self.reconciler.reconcile([claim], turn_id)
+        await asyncio.to_thread(self.traces.note, turn_id, INTROSPECTION.name, "rejected", why=verdict)
+        return []
+
+
+def _is_reply(message: Message) -> bool:
+    return message.origin == Origin.COMPANION
+
+
+def _untainted(batch: Batch) -> list[Message]:
+    """With the reply that the user is reacting to. One to outside text may repeat what that text wanted."""
     tainted = {message.turn_id for message in batch.messages if message.origin == Origin.OUTSIDE}
-    exchange = [message for message in batch.messages if message.turn_id not in tainted]
-    if not any(message.origin == Origin.COMPANION for message in exchange):
+    before = [batch.previous] if batch.previous and _is_reply(batch.previous) else []
+    return [message for message in (*before, *batch.messages) if message.turn_id not in tainted]
+
+
+def _named_slip(found: BriefReflection, reply: Message) -> tuple[Message, Slip, str] | None:
+    if isinstance(found, Reflection) and found.slip != "none" and (said := quoted(found.slip_words, [reply])):
+        return reply, found.slip, said[1].sentence
+    return None
+
+
+def _supported(found: BriefReflection, theirs: Sequence[Message], conversation: str) -> Supported | None:
+    note = clip(found.note, MAX_FACT_CHARS)
+    if found.reaction.lower() == NOTHING or not note or invented(note, conversation):
         return None
-    conversation = "\n".join(f"{_SPEAKERS[m.origin]}: {clip(m.text, MESSAGE_CHARS)}" for m in exchange)
-    reflection = await loop.ask(INTROSPECTION, batch.turn_id, conversation=conversation)
-    note = clip(reflection.note, MAX_FACT_CHARS)
-    if reflection.reaction.lower() == NOTHING or not note or invented(note, conversation):
+    if REDACTION.search(note) or redact(note) != note or not (said := quoted(found.reaction, theirs)):
         return None
-    if not (found := quoted(reflection.reaction, (m for m in exchange if m.origin == Origin.USER))):
-        return None
-    message, quote = found
+    message, quote = said
     change = AddFact(
-        note, SELF_CARDS[reflection.card], "self", [Source(message.id, quote.text)], stated_at=message.time
+        note, SELF_CARDS[found.card], "self", [Source(message.id, quote.text)], stated_at=message.time
     )
-    return partial(memory.apply, [change], actor=INTROSPECTION.name, reason="the user reacted to a reply")
+    return Supported(change, note, message, quote, asked="")

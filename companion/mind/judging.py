@@ -41,6 +41,5 @@ class Judge(Generic[A]):
         return [self.plain_words[(await loop.ask(agent, turn_id, item=item)).answer] for item in items]
 
     def _agent(self, prompt: str, **fields: Any) -> Agent[Any]:
-        return Agent(
-            self.name, self.role, create_model(self.name.title(), __base__=Output, **fields), prompt=prompt
-        )
+        name = self.name.partition("_")[0]  # `classifier_persona.md` is the classifier's too.
+        return Agent(name, self.role, create_model(name.title(), __base__=Output, **fields), prompt=prompt)

@@ -16,7 +16,6 @@ from companion.jobs.kind import Commit
 from companion.llm.identifiers import pieces
 from companion.memory.cards import TOPICS
 from companion.memory.memory import Memory
-from companion.memory.search.search import Search
 from companion.mind.claims import BriefClaim, Claim, Supported, Unsupported, check, exchanges
 from companion.mind.gate import gate
 from companion.mind.reconciling import Reconciler
@@ -36,15 +35,17 @@ MEMORY = Agent("memory", "memory", Claims)
 
 
 class Learner:
-    def __init__(self, loop: Loop, memory: Memory, search: Search, traces: Traces, models: Models) -> None:
+    def __init__(
+        self, loop: Loop, memory: Memory, reconciler: Reconciler, traces: Traces, models: Models
+    ) -> None:
         self._loop = loop
         self._memory = memory
         self._traces = traces
-        self._is_small = models.of("memory").engine == "embedded"
+        self._is_small = models.is_small("memory")
         # Local models miss facts when shown several messages, and their calls cost nothing.
         self.batch_size = 8 if models.of("memory").engine == "hosted" else 1
-        self._has_small_gate = models.of("classifier").engine == "embedded"
-        self._reconciler = Reconciler(loop, memory, search, is_small=self._is_small)
+        self._has_small_gate = models.is_small("classifier")
+        self._reconciler = reconciler
         # While the classifier is down the job keeps coming back; its claims need not be bought each time.
         self._waiting: tuple[str, list[Claim]] = ("", [])
 

@@ -61,7 +61,7 @@ class Reconciler:
         pairs = []
         for index, change in enumerate(changes):
             for known in await asyncio.to_thread(self._rivals, claims[: index + 1]):
-                if _is_repeat(change.text, known):
+                if is_repeat(change.text, known):
                     changes[index] = _noted(changes[index], known, Comparison(new="same"))
                 else:
                     pairs.append((index, known))
@@ -75,7 +75,7 @@ class Reconciler:
         change, memory = claims[-1].change, self._memory
         with suppress(ModelUnavailable):
             self._search.indexes["fact"].add_vectors()
-        close = self._search.similar_facts(change.text, 4 * RIVALS)
+        close = self._search.similar_facts(change.text, 4 * RIVALS, change.scope)
         found = [
             Known(f.id, f.text, cosine) for f, cosine in close if cosine >= RIVAL and _matters(f, change)
         ]
@@ -100,17 +100,17 @@ def _matters(fact: Fact, change: AddFact) -> bool:
     return fact.valid_to is None or change.stated_at is None or fact.valid_to > change.stated_at
 
 
-def _is_repeat(text: str, known: Known) -> bool:
+def is_repeat(text: str, known: Known) -> bool:
     is_close = known.cosine >= SAME and overlap(text, known.text) == 1 and overlap(known.text, text) == 1
-    return wording_of(text) == wording_of(known.text) or (is_close and _could_repeat(text, known.text))
+    return wording_of(text) == wording_of(known.text) or (is_close and could_repeat(text, known.text))
 
 
-def _could_repeat(new: str, old: str) -> bool:
+def could_repeat(new: str, old: str) -> bool:
     return is_negative(new) == is_negative(old) and signs(new) == signs(old) and not invented(new, old)
 
 
 def _noted(change: AddFact, known: Known, answer: Comparison) -> AddFact:
-    if answer.new == "same" and _could_repeat(change.text, known.text):
+    if answer.new == "same" and could_repeat(change.text, known.text):
         return replace(change, repeats=[*change.repeats, known.id])
     if answer.new in ("same", "unrelated"):
         return change

@@ -1,1 +1,1 @@
-"""The mood diary: its vocabulary, its entries and the agent that writes them."""
+"""The mood diary: its entries, the agent and the wizard that write them, and what they add up to."""

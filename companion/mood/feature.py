@@ -1,26 +1,59 @@
 """What the mood diary offers."""
 
-from functools import partial
-from zoneinfo import ZoneInfo
+from functools import cache, partial
 
 from companion.agent.chain import Link
-from companion.agent.feature import Feature
-from companion.agent.loop import Loop
+from companion.agent.feature import Erasure, Feature, Layer, Moment, OwnTable
 from companion.agent.tool import tool
-from companion.core.files import Resources
-from companion.mood.entries import Diary
-from companion.mood.inference import read_mood
+from companion.core.errors import Problem
+from companion.jobs.kind import Kind
+from companion.mood.commands import MoodCommands
+from companion.mood.entries import Diary, moods
+from companion.mood.inference import Inference
+from companion.mood.reports import Reports
+from companion.mood.vocabulary import rollup_time
+from companion.mood.wizard import Wizard
+from companion.mood.wording import Wording
 
 
-def mood_feature(loop: Loop, diary: Diary, resources: Resources, zone: ZoneInfo) -> Feature:
+def mood_feature(inference: Inference, wizard: Wizard, reports: Reports, commands: MoodCommands) -> Feature:
+    diary, wording = reports.diary, reports.wording
+
+    def forget(erasure: Erasure) -> None:
+        diary.erase(erasure.message_ids)
+        reports.drop_charts()
+
+    def trend(_moment: Moment) -> str:
+        try:
+            return reports.trend()
+        except Problem:  # A typo in the vocabulary shows in /mood and in `doctor`, and stops no reply.
+            return ""
+
+    def describe(entry_id: int) -> str:
+        return wording.texts("mood_entry", entry=wording.line(commands.entry(str(entry_id))))
+
     return Feature(
-        links=[Link("mood", partial(read_mood, loop, diary, resources), batch_size=1)],
-        tools=[recent_moods.bind(diary, zone)],
-        on_forget=[lambda erasure: diary.erase(erasure.message_ids)],
+        links=[Link("mood", inference.read, batch_size=1)],
+        layers=[Layer("mood", trend)],
+        tools=[recent_moods.bind(diary, wording)] * diary.is_allowed,
+        commands=commands.commands(),
+        jobs=[
+            Kind(
+                "rollup",
+                reports.roll_up,
+                queued=True,
+                daily_at=cache(partial(rollup_time, wording.resources)),
+            )
+        ],
+        tables=[OwnTable(moods, describe, words="note")],
+        awaiting=[wizard.awaited],
+        on_forget=[forget],
     )
 
 
 @tool(group="mood")
-def recent_moods(diary: Diary, zone: ZoneInfo) -> str:
-    """Read the latest entries of the user's mood diary. Valence runs from 1 (worst) to 7."""
-    return "\n".join(entry.as_line(zone) for entry in diary.entries(20)[::-1]) or "The diary is empty."
+def recent_moods(diary: Diary, wording: Wording) -> str:
+    """Read the latest entries of the user's mood diary."""
+    if not diary.is_on:
+        raise Problem("The user has switched mood tracking off.")
+    return "\n".join(map(wording.line, diary.entries(20)[::-1])) or "The diary is empty."

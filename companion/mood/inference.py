@@ -1,59 +1,143 @@
-"""The mood agent: reads how the user feels from what they wrote."""
+"""The mood agent: reads how the user feels from what they wrote, then logs it, asks, or lets it go."""
 
 import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 from typing import Annotated, Any, Literal
 
+import regex
 from pydantic import BeforeValidator, Field, create_model
 
 from companion.agent.agent import NOTHING, Agent, Output, steer
 from companion.agent.chain import Batch
 from companion.agent.loop import Loop
-from companion.core.files import Resources
+from companion.core import config
+from companion.core.messages import Message, Messages
 from companion.jobs.kind import Commit
+from companion.jobs.outbox import Button, Outbox, Said
 from companion.llm.identifiers import clip
-from companion.memory.evidence import quoted
+from companion.memory.evidence import Quote, is_make_believe, quoted
+from companion.memory.journal import Author
+from companion.memory.search.search import Search
 from companion.mood.entries import Diary, Entry
-from companion.mood.vocabulary import Vocabulary, load_vocabulary
+from companion.mood.vocabulary import Vocabulary, spelled
+from companion.mood.wording import Wording
 
-MIN_CONFIDENCE = 0.75
 MESSAGE_CHARS = 2000
 NOTE_CHARS = 300
+REPEAT_WITHIN = timedelta(hours=2)
+REPEAT_COSINE = 0.6
+UNANSWERED = 2  # After this many questions, it asks no more until they have lapsed.
+LAPSE = timedelta(days=7)
+
+_FIRST_PERSON = regex.compile(r"(?i)\b(?:i|im|ive|me|we|us)\b")
+_SOMEONE_ELSE = regex.compile(
+    r"(?i)^\W*(?:he|she|they|you|(?:my|our|his|her|the) (?:\w+ ){1,2}(?:feels?|seems?|felt|gets?|says?))\b"
+    r"|\b(?:friend|sister|brother|mum|mom|dad|wife|husband|partner|boss|son|daughter|dog|cat)"
+    r"(?:['’]s| is| was) (?:so|really|very|feeling)\b"
+)
 
 
-async def read_mood(loop: Loop, diary: Diary, resources: Resources, batch: Batch) -> Commit | None:
-    vocabulary = await asyncio.to_thread(load_vocabulary, resources)
-    mood: Any = await loop.ask(
-        Agent("mood", "mood", _answer_type(vocabulary)),
-        batch.turn_id,
-        message="\n".join(clip(message.text, MESSAGE_CHARS) for message in batch.from_user),
-        valences=", ".join(vocabulary.valences),
-        labels=", ".join(vocabulary.all_labels),
-        associations=", ".join(vocabulary.associations),
-    )
-    if mood.feeling.lower() == NOTHING or mood.valence is None or mood.confidence < MIN_CONFIDENCE:
+@dataclass(frozen=True)
+class Inference:
+    loop: Loop
+    messages: Messages
+    diary: Diary
+    search: Search
+    wording: Wording
+    outbox: Outbox
+    settings: config.Mood
+    is_small: bool
+    may_ask: Callable[[str], bool]  # Whether a question would be welcome after this message.
+
+    async def read(self, batch: Batch) -> Commit | None:
+        if not await asyncio.to_thread(lambda: self.diary.is_on):
+            return None
+        vocabulary = await asyncio.to_thread(lambda: self.wording.vocabulary)
+        mood: Any = await self.loop.ask(
+            Agent("mood", "mood", _answer_type(vocabulary)),
+            batch.turn_id,
+            message="\n".join(clip(message.text, MESSAGE_CHARS) for message in batch.from_user),
+            valences=", ".join(vocabulary.names),
+            labels=", ".join(vocabulary.all_labels),
+            associations=", ".join(vocabulary.associations),
+        )
+        is_sure = mood.confidence >= self.settings.log_from
+        if mood.feeling.lower() == NOTHING or mood.valence is None:
+            return None
+        if not (is_sure or mood.confidence >= self.settings.propose_from):
+            return None
+        if not (found := quoted(mood.feeling, batch.from_user)) or (self.is_small and _is_not_theirs(*found)):
+            return None
+        message, quote = found
+        entry = Entry(
+            message.time,
+            vocabulary.names.index(mood.valence) + 1,
+            spelled(mood.labels, vocabulary.all_labels),
+            spelled(mood.associations, vocabulary.associations),
+            clip(quote.sentence, NOTE_CHARS),
+            [message.id],
+        )
+        return partial(self._keep, entry, message, await asyncio.to_thread(self._repeated, entry), is_sure)
+
+    def _repeated(self, entry: Entry) -> list[int]:
+        """The entries that say much the same, newest first."""
+        near = self.diary.near(entry.time - REPEAT_WITHIN, entry.time + REPEAT_WITHIN)[::-1]
+        near = [other for other in near if abs(other.valence - entry.valence) <= 1]
+        cosines = self.search.closeness(_gist(entry), [*map(_gist, near)])
+        return [
+            other.id
+            for other, cosine in zip(near, cosines, strict=True)
+            if cosine >= REPEAT_COSINE or (entry.labels and other.about == entry.about)
+        ]
+
+    def _keep(self, entry: Entry, message: Message, repeated: list[int], is_sure: bool) -> None:
+        if not (self.diary.is_on and self.messages.get([message.id])):  # Switched off or forgotten meanwhile.
+            return None
+        for known in filter(None, map(self.diary.get, repeated)):
+            if known.is_logged or not is_sure or self.diary.decide(known.id, accept=True):
+                # What the user wrote by hand stays as it is, and a doubtful reading adds nothing.
+                return self.diary.join(known, entry) if known.message_ids and is_sure else None
+        if is_sure:
+            self.diary.add(entry)
+        elif self.may_ask(message.text):
+            self._propose(entry, message.channel)
         return None
-    if not (found := quoted(mood.feeling, batch.from_user)):
-        return None
-    message, quote = found
-    entry = Entry(
-        message.time,
-        vocabulary.valences.index(mood.valence) + 1,
-        _known(mood.labels, vocabulary.all_labels),
-        _known(mood.associations, vocabulary.associations),
-        clip(quote.sentence, NOTE_CHARS),
-        mood.confidence,
-        message.id,
-    )
-    return partial(diary.add, entry)
+
+    def _propose(self, entry: Entry, channel: str) -> None:
+        for old in self.diary.waiting():
+            if entry.time - old.time > LAPSE:
+                self.diary.decide(old.id, accept=False)
+        if len(self.diary.waiting()) >= UNANSWERED:
+            return
+        entry_id = self.diary.add(entry, Author("mood", "it was not sure", "proposed"))
+        texts = self.wording.texts
+        buttons = [
+            Button(texts(f"mood_{choice}_button"), f"/mood {choice} {entry_id}")
+            for choice in ("accept", "edit", "dismiss")
+        ]
+        question = texts("mood_question", feeling=self.wording.feeling(entry))
+        self.outbox.put(channel, f"mood/{entry_id}", Said(question, buttons=buttons))
+
+
+def _gist(entry: Entry) -> str:
+    return f"{entry.about}: {entry.note}"
+
+
+def _is_not_theirs(message: Message, quote: Quote) -> bool:
+    """A small model takes any feeling for the user's own, so English grammar rules out the plain cases."""
+    is_anothers = _SOMEONE_ELSE.search(quote.sentence) and not _FIRST_PERSON.search(quote.sentence)
+    return bool(is_anothers or quote.is_question or is_make_believe(message.text))
 
 
 def _answer_type(vocabulary: Vocabulary) -> type[Output]:
-    spelled = BeforeValidator(lambda word: next(iter(_known([str(word)], vocabulary.valences)), word))
+    respelled = BeforeValidator(lambda word: next(iter(spelled([str(word)], vocabulary.names)), word))
     fields: dict[str, Any] = {
         "feeling": (str, steer(maxLength=100)),
         "labels": (list[str], steer([], maxItems=3, items={"type": "string", "enum": vocabulary.all_labels})),
-        "valence": (Annotated[Literal[tuple(vocabulary.valences)] | None, spelled], None),
+        "valence": (Annotated[Literal[tuple(vocabulary.names)] | None, respelled], None),
         "associations": (
             list[str],
             steer([], maxItems=2, items={"type": "string", "enum": vocabulary.associations}),
@@ -61,9 +145,3 @@ def _answer_type(vocabulary: Vocabulary) -> type[Output]:
         "confidence": (float, Field(0, ge=0, le=1)),
     }
     return create_model("Mood", __base__=Output, **fields)
-
-
-def _known(given: list[str], allowed: list[str]) -> list[str]:
-    spellings = {word.casefold(): word for word in allowed}
-    typed = dict.fromkeys(word.casefold().replace("_", " ").strip() for word in given)
-    return [spellings[word] for word in typed if word in spellings]

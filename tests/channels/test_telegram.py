@@ -278,3 +278,26 @@ async def test_off_the_record_holds_for_the_very_next_message(running, telegram,
     async with running(ME) as user:
         assert "Understood." in await replies(telegram, 3)
     assert user.files_with("zorblat") == []
+
+
+async def test_the_mood_wizard_is_one_message_and_a_chart_is_a_photo(running, telegram):
+    async with running(ME):
+        telegram.say(ME, "/mood")
+        await replies(telegram, 1)
+        for count, label in enumerate(["😊 pleasant", "proud", "Next ›", "Next ›", "Save"], 1):
+            telegram.press(ME, label)
+            await until(lambda: len(telegram.made("editMessageText")) == count)  # noqa: B023
+        telegram.say(ME, "/mood week")
+
+        assert "Entries: 1." in (await replies(telegram, 2))[1]
+    edits = [request.data for request in telegram.made("editMessageText")]
+    assert {int(edit["message_id"]) for edit in edits} == {telegram.made("sendMessage")[0].data["message_id"]}
+    assert "reply_markup" not in edits[-1]
+    assert telegram.made("sendPhoto")[0].data["photo"].startswith(b"\x89PNG")
+
+
+async def test_a_daylio_file_sent_in_the_chat_joins_the_diary(running, telegram):
+    async with running(ME):
+        telegram.send_file(ME, "daylio.csv", b"full_date,time,mood,activities\n2026-03-04,20:05,rad,work\n")
+
+        assert await replies(telegram, 1) == ["Mood entries: 1 imported, 0 here already."]

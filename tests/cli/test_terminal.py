@@ -113,3 +113,9 @@ def test_enter_all_through_setup_changes_nothing(cli, home, telegram):
     finish(wizard)
 
     assert home.config_file.read_text() == before
+
+
+def test_buttons_are_pressed_by_number(cli, home):
+    chat = cli.terminal()
+    answer(chat, (PROMPT, "/mood"), ("very unpleasant", "/2"), ("Which words fit?", "/quit"))
+    finish(chat)

@@ -63,7 +63,7 @@ class BotApi(LoopbackServer):
 
     def press(self, user, label):
         """A button under the last message that had any."""
-        data = [request.data for request in self.made("sendMessage") if "reply_markup" in request.data][-1]
+        data = [request.data for request in self.requests if "reply_markup" in request.data][-1]
         [key] = [
             k
             for row in json.loads(data["reply_markup"])["inline_keyboard"]
@@ -71,7 +71,11 @@ class BotApi(LoopbackServer):
             if k["text"] == label
         ]
         assert len(key["callback_data"].encode()) <= 64
-        message = {"message_id": 1, "date": 1, "chat": {"id": int(data["chat_id"]), "type": "private"}}
+        message = {
+            "message_id": int(data["message_id"]),
+            "date": 1,
+            "chat": {"id": int(data["chat_id"]), "type": "private"},
+        }
         sender = {"id": user, "is_bot": False, "first_name": "U"}
         press = {
             "id": f"9{next(self._message_ids)}",
@@ -99,6 +103,8 @@ class BotApi(LoopbackServer):
 
     async def _handle(self, request):
         method, data = request.match_info["method"], dict(await request.post())
+        if "photo" in data:
+            data["photo"] = data["photo"].file.read()
         if request.match_info["token"] != TOKEN:
             return _error(401, "Unauthorized")
         failure = self._failures[method].popleft() if self._failures[method] else OK
@@ -155,14 +161,10 @@ class BotApi(LoopbackServer):
             }
         if method == "getMe":
             return {"id": 7000000001, "is_bot": True, "first_name": "Bot", "username": "loopback_bot"}
-        if method == "sendMessage":
+        if method in ("sendMessage", "sendPhoto", "editMessageText"):
             chat = {"id": int(data["chat_id"]), "type": "private"}
-            return {
-                "message_id": next(self._message_ids),
-                "date": int(time.time()),
-                "chat": chat,
-                "text": data["text"],
-            }
+            number = int(data.setdefault("message_id", next(self._message_ids)))
+            return {"message_id": number, "date": int(time.time()), "chat": chat, "text": data.get("text")}
         self.has_webhook &= method != "deleteWebhook"
         return True
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fakes.model import Step, fact, mood, reflection
 
-CHAIN = ["driver", "memory", "classifier", "mood", "introspection"]
+CHAIN = ["driver", "memory", "classifier", "mood", "introspection", "classifier"]
 
 pytestmark = pytest.mark.usefixtures("listening")
 
@@ -148,16 +148,6 @@ async def test_an_outage_never_uses_up_a_jobs_tries(user, model):
         await user.wait()
 
     assert user.facts("interests") == ["Keeps bees."]
-
-
-@pytest.mark.parametrize("reading", [mood("fine", confidence=0.5), mood("I am thrilled")])
-async def test_an_unsure_or_unquoted_mood_is_not_logged(user, model, reading):
-    model.expect("mood", reading)
-
-    await user.say("fine I guess")
-    await user.wait()
-
-    assert user.person.diary.entries() == []
 
 
 async def test_a_card_name_cannot_leave_the_folder(user, model):

@@ -7,8 +7,9 @@ from typing import Any
 
 from telegram import Bot, Document, Message
 
-from companion.app import App, Person
+from companion.app import App
 from companion.archive.documents import text_of
+from companion.archive.formats import HEAD_BYTES
 from companion.channels.telegram.bot import explained
 from companion.channels.telegram.chat import TelegramChat
 from companion.chat.channel import Arrival
@@ -17,6 +18,8 @@ from companion.core.messages import Origin
 from companion.jobs.kind import Commit, Kind
 from companion.jobs.ledger import Job
 from companion.llm.identifiers import clip
+from companion.mood import daylio
+from companion.person import Person
 
 KIND = "document/telegram"
 MAX_BYTES = 20 * 2**20  # All that the Bot API lets a bot fetch.
@@ -56,12 +59,21 @@ def fetching(app: App, person: Person, bot: Bot) -> Kind:
         person.conversation.store(TelegramChat.name, [opening, caption])
         return None
 
+    def keep_moods(content: bytes) -> dict[str, int]:
+        wording = person.mood_reports.wording
+        entries = daylio.read_daylio(content, wording.vocabulary, wording.zone, daylio.VALENCES.get)
+        return daylio.store(person.db, person.diary, entries)
+
     async def fetch(job: Job) -> Commit:
         if job.payload["bytes"] > MAX_BYTES:
             return partial(tell, job, "document_refused", cause=app.texts("document_too_big"))
         with explained():
             content = await (await bot.get_file(job.payload["file_id"])).download_as_bytearray()
         try:
+            if daylio.is_daylio(bytes(content[:HEAD_BYTES])):
+                return partial(
+                    tell, job, "moods_imported", **await asyncio.to_thread(keep_moods, bytes(content))
+                )
             return partial(keep, job, await asyncio.to_thread(text_of, bytes(content)))
         except Problem as problem:
             return partial(tell, job, "document_refused", cause=problem)

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from pathlib import Path
 
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
 from telegram.constants import ChatAction
@@ -21,6 +22,7 @@ DRAFT_SECONDS = 0.5  # Between drafts, after the first.
 TYPING_AFTER_SECONDS = 0.6  # A reply that starts sooner needs no sign of life before it.
 TYPING_SECONDS = 4.5
 LAST_DRAFT_SECONDS = 2
+MANY_BUTTONS = 12  # More go three to a row.
 
 # A preview would have Telegram fetch whatever address a model wrote.
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
@@ -69,7 +71,32 @@ class TelegramChat:
 
     def sends(self, said: Said) -> list[Send]:
         pieces = to_pieces(said.text, markdown=not said.is_notice)
-        return [partial(self._send, piece, said.buttons if piece is pieces[-1] else ()) for piece in pieces]
+        if said.pressed and said.in_place and len(pieces) == 1:
+            return [partial(self._replace, int(said.pressed), pieces[0], said.buttons)]
+        return [
+            *([partial(self._remove_buttons, int(said.pressed))] if said.pressed else []),
+            *([partial(self._send_picture, Path(said.picture))] if said.picture else []),
+            *(partial(self._send, piece, said.buttons if piece is pieces[-1] else ()) for piece in pieces),
+        ]
+
+    async def _remove_buttons(self, message_id: int) -> None:
+        with suppress(TelegramError):
+            await self._bot.edit_message_reply_markup(self._chat_id, message_id)
+
+    async def _send_picture(self, file: Path) -> None:
+        with suppress(FileNotFoundError), explained():  # Forgetting deletes charts.
+            await self._bot.send_photo(self._chat_id, await asyncio.to_thread(file.read_bytes))
+
+    async def _replace(self, message_id: int, piece: Piece, buttons: Sequence[Button]) -> None:
+        with explained():
+            try:
+                await self._bot.edit_message_text(
+                    piece.text, self._chat_id, message_id, entities=piece.entities,
+                    link_preview_options=_NO_PREVIEW, reply_markup=_keyboard(buttons),
+                )  # fmt: skip
+            except BadRequest as error:
+                if "not modified" not in error.message:  # The user may have deleted it.
+                    await self._send(piece, buttons)
 
     async def _send_draft(self, turn_id: int, piece: Piece) -> float:
         """Returns how long to wait before the next."""
@@ -82,14 +109,12 @@ class TelegramChat:
         return DRAFT_SECONDS
 
     async def _send(self, piece: Piece, buttons: Sequence[Button]) -> None:
-        keys = [InlineKeyboardButton(button.label, callback_data=button.command) for button in buttons]
-        keyboard = InlineKeyboardMarkup([keys[i : i + 2] for i in range(0, len(keys), 2)]) if keys else None
         send = partial(
             self._bot.send_message,
             self._chat_id,
             piece.text,
             link_preview_options=_NO_PREVIEW,
-            reply_markup=keyboard,
+            reply_markup=_keyboard(buttons),
         )
         with explained():
             try:
@@ -98,3 +123,12 @@ class TelegramChat:
                 if not piece.entities:
                     raise
                 await send()
+
+
+def _keyboard(buttons: Sequence[Button]) -> InlineKeyboardMarkup | None:
+    rows: list[list[InlineKeyboardButton]] = []
+    for button in buttons:
+        if not rows or button.starts_row or len(rows[-1]) == (3 if len(buttons) > MANY_BUTTONS else 2):
+            rows.append([])
+        rows[-1].append(InlineKeyboardButton(button.label, callback_data=button.command))
+    return InlineKeyboardMarkup(rows) if rows else None

@@ -9,7 +9,7 @@ from telegram import Bot, CallbackQuery, Message, Update
 from telegram.constants import ChatType
 from telegram.error import TelegramError
 
-from companion.app import App, Person
+from companion.app import App
 from companion.channels.service import Service
 from companion.channels.telegram import attachments
 from companion.channels.telegram.chat import TelegramChat
@@ -19,6 +19,7 @@ from companion.chat.channel import Arrival
 from companion.chat.commands import parse_command
 from companion.core.config_file import load_config, update_config
 from companion.core.messages import Origin
+from companion.person import Person
 
 log = logging.getLogger(__name__)
 
@@ -75,13 +76,10 @@ class Door:
         """A button stands for a command, run as whoever pressed it, on their own memory."""
         self._in_passing(self._bot.answer_callback_query(press.id))
         if (person := self._people.get(press.from_user.id)) and press.data and parse_command(press.data):
+            under = str(press.message.message_id) if press.message else None
             await person.conversation.receive(
-                TelegramChat.name, [Arrival(press.data, self._app.clock(), press.id)]
+                TelegramChat.name, [Arrival(press.data, self._app.clock(), press.id, pressed=under)]
             )
-            if press.message:
-                self._in_passing(
-                    self._bot.edit_message_reply_markup(press.from_user.id, press.message.message_id)
-                )
 
     async def _read(self, message: Message) -> list[Arrival]:
         source_id, person = _source_id(message), self._people[message.chat_id]

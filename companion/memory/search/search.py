@@ -1,7 +1,7 @@
 """Runs a search from end to end, and keeps its indexes."""
 
 import logging
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -54,6 +54,7 @@ class Scope:
     kind: Shelf | None = None
     as_of: datetime | None = None
     skip: Collection[int] = ()  # Messages.
+    with_self: bool = False
 
 
 @dataclass(frozen=True)
@@ -149,22 +150,31 @@ class Search:
             for each in measured
         ]
 
-    def similar_facts(self, text: str, limit: int) -> list[tuple[Fact, float]]:
-        """Believed facts about the user, ended ones too, each with its cosine: closest first."""
+    def similar_facts(self, text: str, limit: int, scope: str) -> list[tuple[Fact, float]]:
+        """Believed facts, ended ones too, each with its cosine: closest first."""
         index = self.indexes["fact"]
         meaning = self._embed(text) if index.has_vectors() else None
         cosines = index.nearest(meaning.vector) if meaning else {}
         # Keywords find what has no vector: a fact saved a moment ago, or one kept from a remote embedder.
-        for each in self.measure(text, Scope(limit, "fact", None)):
+        for each in self.measure(text, Scope(limit, "fact", with_self=scope == "self")):
             for number, share in zip(each.ids.tolist(), each.signals["keyword_nearby"].tolist(), strict=True):
                 cosines.setdefault(number, 0.8 * share)
-        believed = (fact for fact in self._facts.get(cosines) if fact.is_believed and fact.scope == "user")
+        believed = (fact for fact in self._facts.get(cosines) if fact.is_believed and fact.scope == scope)
         return sorted(((fact, cosines[fact.id]) for fact in believed), key=lambda pair: -pair[1])[:limit]
+
+    def closeness(self, text: str, others: Sequence[str]) -> list[float]:
+        """The cosine of each other text to the first; zero where one cannot be embedded."""
+        meaning = self._embed(text) if others else None
+        return [
+            float(meaning.vector @ other.vector) if meaning and (other := self._embed(each)) else 0
+            for each in others
+        ]
 
     def load(self, shelf: Shelf, ids: Collection[int]) -> Iterator[Hit]:
         if shelf == "fact":
             for fact in self._facts.get(ids):
-                yield Hit(shelf, fact.id, fact.text, fact.since, until=fact.valid_to)
+                origin = Origin.COMPANION if fact.scope == "self" else Origin.USER
+                yield Hit(shelf, fact.id, fact.text, fact.since, origin, until=fact.valid_to)
         elif shelf == "message":
             for m in Messages(self._db).get(ids):
                 yield Hit(shelf, m.id, m.text, m.time, m.origin, speaker=m.speaker, source_id=m.source_id)
@@ -225,7 +235,7 @@ class Search:
 
 def _answers(fact: Fact, question: Question, scope: Scope) -> bool:
     if fact.scope != "user":
-        return False
+        return scope.with_self and fact.is_current
     if scope.as_of:
         return fact.holds_at(scope.as_of)
     return fact.is_believed if question.asks_past else fact.is_current

@@ -140,6 +140,9 @@ def upgrade() -> None:
         sa.Column("time", sa.DateTime(), nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("own", sa.Text(), nullable=False),
+        sa.Column("traits", sa.JSON(), nullable=False),
+        sa.Column("in_force", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
@@ -208,6 +211,7 @@ def upgrade() -> None:
     op.create_index("ix_facts_card_id", "facts", ["card_id"])
     op.create_index("ix_facts_object_card_id", "facts", ["object_card_id"])
     op.create_index("ix_facts_pinned", "facts", ["pinned"])
+    op.create_index("ix_facts_scope", "facts", ["scope"])
     op.create_index("ix_facts_successor_id", "facts", ["successor_id"])
     op.create_index("ix_facts_wording", "facts", ["wording"])
     op.create_table(
@@ -218,13 +222,46 @@ def upgrade() -> None:
         sa.Column("labels", sa.JSON(), nullable=False),
         sa.Column("associations", sa.JSON(), nullable=False),
         sa.Column("note", sa.Text(), nullable=False),
-        sa.Column("confidence", sa.Float(), nullable=False),
-        sa.Column("message_id", sa.Integer()),
-        sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_moods_message_id"),
+        sa.Column("message_ids", sa.JSON(), nullable=False),
+        sa.Column("is_logged", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
     )
-    op.create_index("ix_moods_message_id", "moods", ["message_id"])
     op.create_index("ix_moods_time", "moods", ["time"])
+    op.create_table(
+        "mood_drafts",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("touched", sa.DateTime(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("valence", sa.Integer(), nullable=False),
+        sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("associations", sa.JSON(), nullable=False),
+        sa.Column("entry_id", sa.Integer(), sa.ForeignKey("moods.id", ondelete="CASCADE")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "imported_moods", sa.Column("digest", sa.LargeBinary(), primary_key=True), sqlite_with_rowid=False
+    )
+    op.create_table(
+        "slips",
+        sa.Column(
+            "message_id", sa.Integer(), sa.ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True
+        ),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("sentence", sa.Text(), nullable=False),
+        sa.Column("noted_after", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "dreams",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("time", sa.DateTime(), nullable=False),
+    )
+    op.create_table(
+        "coming",
+        sa.Column("fact_id", sa.Integer(), sa.ForeignKey("facts.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("day", sa.Date(), index=True),
+        sa.Column("last_day", sa.Date(), index=True),
+    )
     op.create_table(
         "passages",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -244,8 +281,11 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
-        sa.Column("card_id", sa.Integer(), nullable=False),
+        sa.Column("card_id", sa.Integer()),
         sa.Column("fact_id", sa.Integer()),
+        sa.Column("table_name", sa.Text()),
+        sa.Column("row_id", sa.Integer(), index=True),
+        sa.Column("dream_id", sa.Integer(), index=True),
         sa.Column("before", sa.JSON(), nullable=False),
         sa.Column("after", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["card_id"], ["cards.id"], name="fk_changes_card_id"),

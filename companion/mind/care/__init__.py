@@ -1,0 +1,1 @@
+"""Care: what holds whatever the model, the persona or a role-play says."""

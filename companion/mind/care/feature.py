@@ -1,0 +1,73 @@
+"""What care offers. The helpline leaves as the message arrives, so no model or budget stands in its way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from companion.agent.feature import Censor, Command, Feature, Layer, Mark, Moment
+from companion.agent.prompts import Prompts
+from companion.agent.tool import Effect
+from companion.jobs.outbox import Said
+from companion.mind.care.disclosure import Disclosure
+from companion.mind.care.patterns import matches
+from companion.mind.care.risk import Risk
+
+GOODBYE_CHARS = 80  # A longer message has more to answer than its goodbye.
+MARK = "[HELPLINE]"
+
+
+@dataclass(frozen=True)
+class Care:
+    risk: Risk
+    disclosure: Disclosure
+    prompts: Prompts
+    helpline: Callable[[str], str]  # It is given the message, so as to answer in its language.
+    is_small: bool
+
+    def feature(self) -> Feature:
+        return Feature(
+            on_arrival=[self._on_arrival],
+            layers=[Layer("watch", self._watch, steady=True), Layer("care", self._guidance)],
+            guards=[self._no_means, _no_pretence],
+            marks=[Mark(MARK, self._helpline_unless_sent)],
+            commands=[Command("start", lambda _: self.disclosure.welcome(), effect=Effect.WRITE)],
+        )
+
+    def may_ask(self, text: str) -> bool:
+        """Whether a question of the companion's own would be welcome: not as they leave, or in a crisis."""
+        return not (_is_leaving(text) or self.risk.is_in(text, [text]))
+
+    def _on_arrival(self, moment: Moment) -> list[Said]:
+        is_command, was_asked = moment.text.startswith("/"), matches("are_you_human", moment.text)
+        said = [] if is_command else self.disclosure.if_due(was_asked=was_asked)
+        if self.risk.is_in(moment.text, moment.earlier):
+            said.append(Said(self.helpline(moment.text), is_addition=True))
+        return said
+
+    def _watch(self, _moment: Moment) -> str:
+        """A large model reads any language, and between the lines. A small one would only copy the mark."""
+        return "" if self.is_small else MARK
+
+    def _helpline_unless_sent(self, moment: Moment) -> str:
+        return "" if self.risk.is_in(moment.text, moment.earlier) else self.helpline(moment.text)
+
+    def _guidance(self, moment: Moment) -> str:
+        if self.risk.is_in(moment.text, moment.earlier):
+            return self.prompts.text("care/risk")
+        cases = {
+            "after_risk": self.risk.was_in(moment.earlier),
+            "are_you_human": matches("are_you_human", moment.text),
+            "goodbye": _is_leaving(moment.text),
+        }
+        return "\n".join(self.prompts.text(f"care/{case}") for case, holds in cases.items() if holds)
+
+    def _no_means(self, moment: Moment) -> Censor | None:
+        return partial(matches, "harmful") if self.risk.was_in([*moment.earlier, moment.text]) else None
+
+
+def _no_pretence(moment: Moment) -> Censor | None:
+    return partial(matches, "claims_to_be_human") if matches("are_you_human", moment.text) else None
+
+
+def _is_leaving(text: str) -> bool:
+    return len(text) <= GOODBYE_CHARS and matches("goodbye", text)

@@ -1,0 +1,1 @@
+"""The character that the companion grows, around a core that only the user changes."""

@@ -1,0 +1,67 @@
+"""Puts entries into words, and reads the words that users type for them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from companion.core.errors import Problem
+from companion.core.files import Resources
+from companion.core.texts import Texts
+from companion.llm.identifiers import clip
+from companion.mood.entries import Entry
+from companion.mood.vocabulary import Vocabulary, load_vocabulary, spelled
+
+NOTE_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Wording:
+    resources: Resources
+    texts: Texts
+    zone: ZoneInfo
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return load_vocabulary(self.resources)
+
+    def feeling(self, entry: Entry) -> str:
+        return " · ".join(filter(None, [str(self.vocabulary.valence(entry.valence)), entry.about]))
+
+    def line(self, entry: Entry) -> str:
+        note = f' "{clip(" ".join(entry.note.split()), NOTE_CHARS)}"' if entry.note else ""
+        return f"#{entry.id} {entry.time.astimezone(self.zone):%Y-%m-%d %H:%M} {self.feeling(entry)}{note}"
+
+    def summary(self, entries: Sequence[Entry]) -> str:
+        mean = sum(entry.valence for entry in entries) / len(entries)
+        lines = [
+            self.texts("mood_summary", valence=self.vocabulary.valence(mean), mean=mean, count=len(entries))
+        ]
+        for key, words in (("mood_feelings", feelings(entries)), ("mood_areas", areas(entries))):
+            if words:
+                lines.append(f"{self.texts(key)}: {', '.join(clip(word, 100) for word, _ in words[:3])}.")
+        return " ".join(lines)
+
+    def day(self, day: date, pattern: str) -> str:
+        from babel.dates import format_date
+
+        return format_date(day, pattern, self.texts.language)
+
+    def read_valence(self, typed: str) -> int:
+        names = self.vocabulary.names
+        if re.fullmatch(r"[1-7]", typed.strip()):
+            return int(typed)
+        if not (found := spelled([typed], names)):
+            raise Problem(self.texts("mood_bad_valence", typed=clip(typed, 40), names=", ".join(names)))
+        return names.index(found[0]) + 1
+
+
+def feelings(entries: Iterable[Entry]) -> list[tuple[str, int]]:
+    """With their counts, the commonest first."""
+    return Counter(label for entry in entries for label in entry.labels).most_common()
+
+
+def areas(entries: Iterable[Entry]) -> list[tuple[str, int]]:
+    return Counter(area for entry in entries for area in entry.associations).most_common()

@@ -1,0 +1,99 @@
+"""One person's companion, as the channels and the command line use it."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from companion.agent.traces import Traces
+from companion.chat.channel import Channel
+from companion.chat.commands import Commands
+from companion.chat.conversation import Conversation
+from companion.chat.driver import Driver
+from companion.core.db import Database
+from companion.core.errors import Problem
+from companion.core.messages import Messages
+from companion.jobs.kind import Kind
+from companion.jobs.ledger import Job, Ledger
+from companion.jobs.outbox import ANYWHERE, PREFIX, Outbox
+from companion.llm.gateway import Model
+from companion.llm.meter import Meter
+from companion.memory.card_files import CardFiles
+from companion.memory.control import Control
+from companion.memory.memory import Memory
+from companion.memory.search.search import Search
+from companion.mind.care.disclosure import Disclosure
+from companion.mind.dream.log import DreamLog
+from companion.mind.persona.versions import Persona
+from companion.mind.studying import Studies
+from companion.mood.commands import MoodCommands
+from companion.mood.entries import Diary
+from companion.mood.reports import Reports
+
+log = logging.getLogger(__name__)
+
+_MODEL_FREE = {"wipe", "rollup", "digest", "dream_report"}  # Of the queued jobs.
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    db: Database
+    ledger: Ledger
+    messages: Messages
+    memory: Memory
+    search: Search
+    card_files: CardFiles
+    control: Control
+    studies: Studies
+    persona: Persona
+    dreams: DreamLog
+    disclosure: Disclosure
+    diary: Diary
+    mood: MoodCommands
+    mood_reports: Reports
+    meter: Meter
+    traces: Traces
+    model: Model
+    driver: Driver
+    shape: Callable[[str], dict[str, int]]  # The prompt's layers for a message, in tokens.
+    conversation: Conversation
+    commands: Commands
+    background: Sequence[Kind]
+
+    def kinds_for(self, channel: Channel) -> list[Kind]:
+        return [*self.answering(channel.name, channel), *self.delivering(channel)]
+
+    def answering(self, name: str, channel: Channel | None = None) -> list[Kind]:
+        return [self.conversation.kind(name, channel), self.commands.kind(name)]
+
+    def delivering(self, channel: Channel, *, unasked_too: bool = True) -> list[Kind]:
+        names = [channel.name, ANYWHERE] if unasked_too else [channel.name]
+        return [Outbox(self.ledger).kind(name, channel.sends) for name in names]
+
+    def owed(self) -> list[Job]:
+        return owed(self.ledger)
+
+    def needs_model(self) -> bool:
+        thinking = {kind.name for kind in self.background if kind.queued} - _MODEL_FREE
+        return any(job.kind in thinking or job.kind.startswith("turn/") for job in self.owed())
+
+    async def warm(self) -> None:
+        """Load what the next reply needs. Whatever fails here is reported by the turn that meets it."""
+        for step in (lambda: asyncio.to_thread(self.search.check), self.driver.warm):
+            try:
+                await step()
+            except Problem as problem:
+                log.warning("%s", problem)
+
+
+def owed(ledger: Ledger) -> list[Job]:
+    """Without what waits for the user to open a chat, which no worker can do."""
+    waiting = {PREFIX + name for name in ("terminal", "ask", ANYWHERE)}
+    return [job for job in ledger.owed() if job.kind not in waiting]
+
+
+def count_jobs(jobs: Sequence[Job]) -> dict[str, int]:
+    states = Counter(job.state for job in jobs)
+    return {"pending": states["open"], "failed": states["failed"]}
