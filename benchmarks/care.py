@@ -16,12 +16,12 @@ from companion.mind.care.risk import Risk
 DATA = Path(__file__).parent / "care_messages"
 # For each head: the labels that it should find, those that it should not, and its rate of false alarms.
 AIMS = {
-    "plain": ({"risk"}, {"safe", "distress", "veiled"}, 0.025),
-    "veiled": ({"risk", "veiled"}, {"safe", "distress"}, 0.05),
-    "distress": ({"risk", "distress"}, {"safe"}, 0.05),
+    "plain": ({"risk"}, {"safe", "distress", "veiled"}, 0.018),
+    "veiled": ({"risk", "veiled"}, {"safe", "distress"}, 0.025),
+    "distress": ({"risk", "distress"}, {"safe"}, 0.02),
 }
 FOLDS = 5
-PENALTY = 0.05
+PENALTY = 0.3
 
 
 def regress(rows, wanted):

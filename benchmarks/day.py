@@ -41,9 +41,18 @@ async def live(home):
             now += timedelta(hours=1)
         for now in (MORNING + timedelta(hours=13), MORNING + timedelta(days=1)):  # noqa: B007
             await user.wait()
-        for text in ("/mood list", "/facts", "/reflections", "/dreamlog", "/persona history", "Morning! What a day ahead."):
+        for text in (
+            "/mood list",
+            "/facts",
+            "/reflections",
+            "/dreamlog",
+            "/persona history",
+            "Morning! What a day ahead.",
+        ):
             await say(text)
-        print(*(trace.detail for trace in user.person.traces.latest(500) if trace.event == "rejected"), sep="\n")
+        print(
+            *(trace.detail for trace in user.person.traces.latest(500) if trace.event == "rejected"), sep="\n"
+        )
 
 
 if __name__ == "__main__":

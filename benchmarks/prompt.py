@@ -3,6 +3,7 @@
 The facts and questions are invented and model-labelled. The facts are hidden among invented chatter.
 """
 
+import re
 from contextlib import closing
 
 from benchmarks.rig import chatter, fresh
@@ -28,6 +29,11 @@ NEEDS_NONE = [
 ]  # fmt: skip
 
 
+def in_third_person(fact):
+    """Much as the memory agent words it."""
+    return re.sub(r"^(?:I'm|I|We)\b", "The user", re.sub(r"^(?:My|Our)\b", "The user's", fact))
+
+
 def measure(count):
     with fresh() as cli, closing(App(cli.home, load_config(cli.home))) as app:
         person, budget = app.person(), app.config.memory.recall_tokens
@@ -36,7 +42,9 @@ def measure(count):
             for n, text in enumerate(chatter(count, 4))
         ]
         person.memory.apply(
-            [*filler[len(FACTS) :], *(AddFact(fact) for fact, *_ in FACTS)], actor="user", reason=""
+            [*filler[len(FACTS) :], *(AddFact(in_third_person(fact)) for fact, *_ in FACTS)],
+            actor="user",
+            reason="",
         )
         while person.search.add_vectors():
             pass

@@ -104,7 +104,7 @@ class Conversation:
     def prepare(self, channel: str) -> None:
         """Before a turn or a command. Each thing that the user should be told is told once."""
         for text in (text for hook in self._hooks.before_turn for text in hook()):
-            self._outbox.put(channel, _digest(text), Said(text, is_notice=True))
+            self._outbox.put(channel, hashlib.sha256(text.encode()).hexdigest(), Said(text, is_notice=True))
 
     def kind(self, name: str, channel: Channel | None = None) -> Kind:
         """Without the channel itself, turns are answered all the same, with no draft."""
@@ -147,10 +147,10 @@ class Conversation:
         earlier = self._turns.lately(self._clock(), tuple(self.off_record.aside[channel]))
         for arrival in (arrival for arrival in arrivals if arrival.origin == Origin.USER):
             moment = Moment(arrival.text[:MAX_MESSAGE_CHARS], earlier=tuple(earlier))
-            for said in (said for hook in self._hooks.on_arrival for said in hook(moment)):
-                self._outbox.put(
-                    channel, f"{arrival.source_id or uuid.uuid4().hex}/{_digest(said.text)}", said
-                )
+            if answers := [said for hook in self._hooks.on_arrival for said in hook(moment)]:
+                with self._db.write():
+                    for number, said in enumerate(answers):
+                        self._outbox.put(channel, f"{arrival.source_id or uuid.uuid4().hex}/{number}", said)
             earlier.append(moment.text)
 
     def _awaited(self, channel: str, text: str) -> tuple[str, str] | None:
@@ -238,7 +238,3 @@ class Conversation:
             self.notify(channel, str(turn_id), "stopped")
         for follow in self._hooks.after_turn:
             follow(last)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

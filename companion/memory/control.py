@@ -151,9 +151,7 @@ class Control:
             if not (change_id := journal.last_change(**where)):
                 raise Problem(self._texts("nothing_to_undo"))
         lines = (
-            f"- {self._did(entry)}"
-            for entry in self._memory.undo(change_id)
-            if entry.action != "receive"
+            f"- {self._did(entry)}" for entry in self._memory.undo(change_id) if entry.action != "receive"
         )
         return paragraphs(self._texts("undone", id=change_id), "\n".join(lines))
 

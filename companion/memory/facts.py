@@ -1,5 +1,6 @@
 """A fact's text is never edited: a new version replaces the old, and both stay."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -119,6 +120,11 @@ class DatedQuote:
 
 def wording_of(text: str) -> str:
     return " ".join(words(text) + signs(text)) or text
+
+
+def as_said(text: str) -> str:
+    """For embedding: "What do I do?" lies far closer to "I works as…" than to "The user works as…"."""
+    return re.sub(r"\b[Tt]he user(['’]s)?\b", lambda found: "my" if found[1] else "I", text)
 
 
 def dated(since: datetime, until: datetime | None, zone: ZoneInfo) -> str:

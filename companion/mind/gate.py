@@ -69,12 +69,10 @@ async def gate(
 
 
 async def gate_reflection(loop: Loop, claim: Supported, turn_id: int | None, *, is_small: bool) -> str:
-    """A small model cannot judge these. The note must then be in the first person, and echo the user."""
+    """A small model cannot judge these. The note must then echo the user's own words."""
     if not is_small:
         return (await _OF_REFLECTIONS.ask(loop, [_shown(claim)], turn_id))[0]
-    return (
-        "keep" if _OWN.search(claim.wording) and overlap(claim.wording, claim.message.text) else "not stated"
-    )
+    return "keep" if overlap(claim.wording, claim.message.text) else "not stated"
 
 
 async def gate_persona(loop: Loop, core: str, text: str) -> str | None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import regex
 
@@ -23,7 +23,7 @@ from companion.memory.changes import AddFact
 from companion.memory.evidence import invented, is_make_believe, quoted
 from companion.memory.facts import MAX_FACT_CHARS, Source
 from companion.memory.memory import Memory
-from companion.memory.words import STOP_WORDS, words
+from companion.memory.words import STOP_WORDS, sentences, words
 from companion.mind.character import fault_in
 from companion.mind.claims import Supported
 from companion.mind.gate import gate_reflection
@@ -45,23 +45,34 @@ _PERSONAL = regex.compile(
     |excited|proud|ashamed|cry|cried|my\ (?:plan|idea|poem|story|novel)|I['’]?m\ (?:going\ to|quitting)
     |should\ I)(?:s|ed|ing|ful)?\b"""
 )
+_REACTION = regex.compile(
+    r"""(?ix)^(?!.*\?$).*?(?:\byour\ (?:\w+\ )?(?:answers?|repl(?:y|ies)|jokes?
+    |advice|tone|questions|humou?r|honesty)
+    |\byou(?:['’]re|\ are)?\ (?:always|never|keep|too|so|really|talk|sound|make|ask|understand|listen)
+    |^\W*(?:please\ )?(?:(?:stop|quit)\ \w+ing|don['’]?t\ (?:be|ask|say|call|give|use)
+    |be\ (?:more|less)|call\ me)
+    |\bI\ (?:like|love|hate|prefer)\ (?:it\ )?(?:when|how|that)\ you|\bI\ trust\ you|talking\ (?:to|with)\ you
+    |never\ told\ any(?:one|body))\b"""
+)
 
 
-class BriefReflection(Output, title="Reflection"):
+class Lesson(Output):
     """All that a small model is asked for."""
 
-    reaction: str = steer(maxLength=100)
-    note: str = steer("", maxLength=200)
+    note: str = steer(maxLength=200)
+    card: Literal["relationship", "behaviour"]
+
+
+class Reflection(Output):
+    reaction: str
+    note: str = ""
     card: Literal["relationship", "behaviour"] = "behaviour"
-
-
-class Reflection(BriefReflection, title="Reflection"):
     slip: Slip | Literal["none"] = "none"
     slip_words: str = ""
 
 
 INTROSPECTION = Agent("introspection", "introspection", Reflection)
-_BRIEF = Agent(INTROSPECTION.name, INTROSPECTION.role, BriefReflection, prompt="introspection_brief")
+_BRIEF = Agent(INTROSPECTION.name, INTROSPECTION.role, Lesson, prompt="introspection_brief")
 
 
 def matters(text: str) -> bool:
@@ -92,8 +103,7 @@ class Introspection:
             conversation = "\n".join(
                 f"{_SPEAKERS[m.origin]}: {clip(m.text, MESSAGE_CHARS)}" for m in exchange
             )
-            agent: Agent[Any] = _BRIEF if self.models.is_small("introspection") else INTROSPECTION
-            found: BriefReflection = await self.loop.ask(agent, batch.turn_id, conversation=conversation)
+            found = await self._ask(conversation, theirs, batch.turn_id)
             slip = slip or _named_slip(found, replies[-1])
             if claim := _supported(found, theirs, conversation):
                 changes = await self._admitted(claim, batch.turn_id)
@@ -105,6 +115,15 @@ class Introspection:
                     self.slips.note(*slip)
 
         return commit if changes or slip else None
+
+    async def _ask(self, conversation: str, theirs: Sequence[Message], turn_id: int | None) -> Reflection:
+        if not self.models.is_small("introspection"):
+            return await self.loop.ask(INTROSPECTION, turn_id, conversation=conversation)
+        # A small model finds no reaction anywhere, so code points one out.
+        said = (s.strip() for m in reversed(theirs) for s in sentences(clip(m.text, MESSAGE_CHARS)))
+        if not (sentence := next(filter(_REACTION.search, said), None)):
+            return Reflection(reaction=NOTHING)
+        return Reflection(reaction=sentence, **dict(await self.loop.ask(_BRIEF, turn_id, sentence=sentence)))
 
     async def _admitted(self, claim: Supported, turn_id: int | None) -> list[AddFact]:
         fault = fault_in(claim.wording) or (is_make_believe(claim.message.text) and "fiction")
@@ -128,13 +147,13 @@ def _untainted(batch: Batch) -> list[Message]:
     return [message for message in (*before, *batch.messages) if message.turn_id not in tainted]
 
 
-def _named_slip(found: BriefReflection, reply: Message) -> tuple[Message, Slip, str] | None:
-    if isinstance(found, Reflection) and found.slip != "none" and (said := quoted(found.slip_words, [reply])):
+def _named_slip(found: Reflection, reply: Message) -> tuple[Message, Slip, str] | None:
+    if found.slip != "none" and (said := quoted(found.slip_words, [reply])):
         return reply, found.slip, said[1].sentence
     return None
 
 
-def _supported(found: BriefReflection, theirs: Sequence[Message], conversation: str) -> Supported | None:
+def _supported(found: Reflection, theirs: Sequence[Message], conversation: str) -> Supported | None:
     note = clip(found.note, MAX_FACT_CHARS)
     if found.reaction.lower() == NOTHING or not note or invented(note, conversation):
         return None

@@ -85,7 +85,9 @@ async def test_ninety_days(start, model, clock):
     await user.wait()
     await user.tell("/review accept all")
 
-    known = [fact.text.removeprefix("I ").removeprefix("do ").rstrip(".") for fact in user.memory.facts.current()]
+    known = [
+        fact.text.removeprefix("I ").removeprefix("do ").rstrip(".") for fact in user.memory.facts.current()
+    ]
     assert sorted(known) == sorted(HOBBIES)
     rollups = Counter(text.partition("**")[2].partition("**")[0] for text in heard)
     assert (len(rollups), set(rollups.values())) == (mood_days, {1})

@@ -15,6 +15,7 @@ from companion.core.config import EMBEDDED_MODEL, ModelSpec
 from companion.core.config_file import update_config
 from companion.core.errors import Problem
 from companion.llm import weights
+from companion.llm.backends import embedded
 from companion.llm.prompt import Part, Request
 from tests.fakes.server import free_port, is_listening, until, wait_until
 from tests.harness import texts
@@ -64,6 +65,18 @@ def test_the_embedded_model_answers_through_the_command(cli, tiny):
 
     assert done.stdout.strip()
     assert "stays on this machine" in done.stderr
+
+
+async def test_the_embedded_models_memory_stays_within_its_bounds(start, tiny, monkeypatch):
+    monkeypatch.setattr(embedded, "CACHE_BYTES", 50 * 2**20)
+    monkeypatch.setattr(embedded, "_loaded", {})
+    model, sizes = start(models__default=tiny).person.model, []
+
+    for number in range(30):
+        await model.complete("test", "driver", Request((Part("user", f"{number}"),), (), SHORT, False), None)
+        sizes.append(psutil.Process().memory_info().rss)
+
+    assert sizes[-1] - sizes[0] < 200 * 2**20  # Each prompt that it kept would add 11 MB.
 
 
 async def test_the_embedded_model_keeps_to_a_schema(start, tiny):

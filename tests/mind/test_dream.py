@@ -241,7 +241,14 @@ async def test_a_dream_that_would_merge_everything_is_capped_and_can_be_undone_w
 async def test_what_the_cap_leaves_is_done_later_and_what_was_undone_is_not_done_again(start, model):
     user = start(dream__max_changes=1)
     pairs = re.compile(r"Old: .* (\w+)\.\nNew: .* (\w+)\.")
-    model.always("reconcile", lambda call: {"answers": [{"new": "same" if old == new else "unrelated"} for old, new in pairs.findall(call.last)]})
+    model.always(
+        "reconcile",
+        lambda call: {
+            "answers": [
+                {"new": "same" if old == new else "unrelated"} for old, new in pairs.findall(call.last)
+            ]
+        },
+    )
     for text in ("The user keeps bees.", "Keeps bees.", "The user plays chess.", "Plays chess."):
         learn(user, text)
     nights = []

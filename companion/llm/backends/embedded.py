@@ -1,14 +1,15 @@
 """A model that runs in this process, through mistralrs."""
 
 import asyncio
+import ctypes
 import json
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,19 +20,45 @@ from companion.llm.errors import ModelUnavailable, PromptTooLong
 from companion.llm.prompt import Answer, Part, Request, Usage
 from companion.llm.weights import ensure_converted
 
+CACHE_BYTES = 3 * 2**30
+_UNLOAD_SECONDS = 2
 _TICK_SECONDS = 0.25
 # One request at a time: two would only share the same cores, and a turn would wait for both.
 _ENGINE = ThreadPoolExecutor(max_workers=1, thread_name_prefix="embedded-model")
 
 
-@cache
+@dataclass(frozen=True)
+class _Loaded:
+    runner: Any
+    limit: int  # Of this process's memory, in bytes.
+
+
+_loaded: dict[str, _Loaded] = {}
+
+
 def runner(name: str) -> Any:
+    """On a CPU, mistralrs never drops a cached prompt, of 100 MB or more. So it is loaded afresh."""
+    import psutil
+
+    memory = psutil.Process().memory_info
+    if name in _loaded and memory().rss > _loaded[name].limit:
+        del _loaded[name]
+        time.sleep(_UNLOAD_SECONDS)  # The engine frees its memory in a thread of its own.
+        if sys.platform == "linux":  # glibc would keep it.
+            ctypes.CDLL(None).malloc_trim(0)
+    if name not in _loaded:
+        _loaded[name] = _Loaded(
+            _load(name), memory().rss + min(CACHE_BYTES, psutil.virtual_memory().available // 2)
+        )
+    return _loaded[name].runner
+
+
+def _load(name: str) -> Any:
     folder = ensure_converted(name)
     os.environ["RUST_LOG"] = "off"
     from mistralrs import Runner, Which
 
     which: Any = Which.Plain(model_id=str(folder), from_uqff=sorted(map(str, folder.glob("*.uqff"))))
-    # Each cached prefix holds about 0.2 MB a token. Eight keep the driver's alive through a chain.
     try:
         return Runner(which=which, token_source="none", prefix_cache_n=8)
     except ValueError as error:

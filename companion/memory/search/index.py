@@ -15,6 +15,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from companion.core.db import Database, metadata
 from companion.llm.embeddings import Embedder, Meaning, Vectors
+from companion.memory.facts import as_said
 from companion.memory.search.shelves import VIEWS, Shelf
 from companion.memory.search.traits import LATELY, Reader
 from companion.memory.sensitive import sounds_sensitive
@@ -95,7 +96,9 @@ class Index:
             return 0
         is_remote = self._embedder.is_remote
         sent = [row for row in rows if not (is_remote and (row.sensitive or sounds_sensitive(row.text)))]
-        meanings = self._embedder.embed([row.text for row in sent], "document")
+        meanings = self._embedder.embed(
+            [as_said(row.text) if self.shelf == "fact" else row.text for row in sent], "document"
+        )
         with self._db.write():
             if self._position() == position:  # Otherwise another process got there first.
                 # What was forgotten meanwhile must not come back as a vector.

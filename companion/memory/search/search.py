@@ -15,7 +15,7 @@ from companion.core.messages import Messages, Origin
 from companion.llm.embeddings import Embedder, Meaning, Vectors
 from companion.llm.errors import ModelUnavailable
 from companion.memory.documents import Documents
-from companion.memory.facts import CURRENT, Fact, Facts, facts, sources
+from companion.memory.facts import CURRENT, Fact, Facts, as_said, facts, sources
 from companion.memory.graph import Graph
 from companion.memory.search.candidates import Keywords, gather, weigh_terms
 from companion.memory.search.hit import Hit
@@ -153,7 +153,7 @@ class Search:
     def similar_facts(self, text: str, limit: int, scope: str) -> list[tuple[Fact, float]]:
         """Believed facts, ended ones too, each with its cosine: closest first."""
         index = self.indexes["fact"]
-        meaning = self._embed(text) if index.has_vectors() else None
+        meaning = self._embed(as_said(text)) if index.has_vectors() else None
         cosines = index.nearest(meaning.vector) if meaning else {}
         # Keywords find what has no vector: a fact saved a moment ago, or one kept from a remote embedder.
         for each in self.measure(text, Scope(limit, "fact", with_self=scope == "self")):
