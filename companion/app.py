@@ -151,7 +151,7 @@ def _assemble(app: App, name: str) -> Person:
         Wizard(db, diary, wording, clock),
         Reports(diary, wording, outbox, folder / "charts", clock),
     )
-    mood = MoodCommands(diary, wizard, reports, wording, clock)
+    mood = MoodCommands(diary, forgetting, wizard, reports, wording, clock)
 
     reconciler = Reconciler(loop, memory, search, is_small=is_small("memory"))
     learner = Learner(loop, memory, reconciler, traces, config.models)

@@ -32,6 +32,7 @@ class Moment:
     in_view: Collection[int] = ()  # The messages that the prompt holds already.
     previous: str = ""  # The user's message before this one, if it was a moment ago.
     earlier: Sequence[str] = ()  # The user's last few messages of the past day, oldest first.
+    typed: Sequence[str] = ()  # Those that `text` is made of.
 
 
 @dataclass(frozen=True)
@@ -62,15 +63,17 @@ class OwnTable:
 
     table: sa.Table
     describe: Callable[[int], str]  # A row, by its id.
-    words: str | None = None  # A column of the user's own words, for `forget`. The table then has `time` too.
+    # For `forget`, with a `time` column: those that hold the user's words, and one that lists messages.
+    words: Sequence[str] = ()
+    sources: str | None = None
 
 
 @dataclass(frozen=True)
 class Mark:
-    """What the model may end a reply with. It is never shown: code puts a text in its place."""
+    """A token that the model may end a reply with. It is never shown, and code decides what follows."""
 
     token: str
-    text: Callable[[Moment], str]
+    ending: Callable[[Moment, bool], str]  # It is told whether the model wrote the token.
 
 
 Censor = Callable[[str], bool]  # Whether a sentence must be left out of a reply.

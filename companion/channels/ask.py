@@ -57,7 +57,8 @@ async def ask(app: App, text: str, *, off_record: bool) -> None:
     else:
         await person.conversation.receive(channel.name, [arrival])
         await scheduler.take_on(person.answering(channel.name, channel))
-    await scheduler.run(drain=True)
+        await scheduler.run(drain=True)
+        await person.conversation.off_record.finish()  # After `/offrecord some message`.
     for addition in channel.additions:
         show_markdown(f"\n{addition}")
     failure = None if channel.answered else channel.notices.pop() if channel.notices else NO_REPLY

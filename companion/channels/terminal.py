@@ -63,7 +63,10 @@ class Terminal:
         async def write() -> None:
             async with in_terminal():
                 text = said.spelled_out(with_buttons=False)
-                self._console.print(Text(printable(text), "yellow") if said.is_notice else markdown(text))
+                if said.is_notice:
+                    Console(stderr=True).print(Text(printable(text), "yellow"))
+                else:
+                    self._console.print(markdown(text))
                 if said.buttons:
                     self._buttons = {f"/{number}": button for number, button in enumerate(said.buttons, 1)}
                     keys = [

@@ -61,7 +61,10 @@ class Context:
         lately = [m.text for m in history if m.origin == Origin.USER and now - m.time < SAME_SITTING]
         said = "\n".join(message.text for message in asked)
         earlier = self._turns.lately(now, aside, before=asked[0].id if asked else 0)
-        moment = Moment(said, {m.id for m in (*history, *asked)}, lately[-1] if lately else "", earlier)
+        typed = [message.text for message in asked if message.origin == Origin.USER]
+        moment = Moment(
+            said, {m.id for m in (*history, *asked)}, lately[-1] if lately else "", earlier, typed
+        )
         time = self._prompts.text("layers/time", now=f"{now.astimezone(self._zone):%A %d %B %Y, %H:%M}")
         if history and (gap := now - max(message.time for message in history)) > LATE:
             time += "\n" + self._prompts.text("layers/elapsed", elapsed=spell_duration(gap))

@@ -18,7 +18,7 @@ from companion.agent.tool import Toolbox
 from companion.chat.channel import Arrival, Channel
 from companion.chat.commands import OFF_RECORD, parse_command
 from companion.chat.driver import Driver
-from companion.chat.off_record import OffRecord
+from companion.chat.off_record import Aside, OffRecord
 from companion.chat.turns import Outcome, Turns
 from companion.core.clock import Clock
 from companion.core.db import Database
@@ -77,7 +77,7 @@ class Conversation:
     async def receive(self, channel: str, arrivals: Sequence[Arrival]) -> None:
         """Once this returns, the messages will be answered and, unless off the record, are on disk."""
         newest, aside = await asyncio.to_thread(self.store, channel, arrivals)
-        if aside:
+        if aside.arrivals:
             self.off_record.answer_soon(self._channels[channel], aside)
         attempt = self._attempts.get(channel)
         # Until the first word is on screen, a further message joins the turn.
@@ -86,8 +86,8 @@ class Conversation:
 
     async def receive_aside(self, channel: Channel, arrival: Arrival) -> None:
         """Answer one message off the record, whichever way the switch stands."""
-        await asyncio.to_thread(self._hear, channel.name, [arrival])
-        await self.off_record.answer(channel, [arrival])
+        [remarks] = await asyncio.to_thread(self._hear, channel.name, [arrival])
+        await self.off_record.answer(channel, Aside([arrival], remarks))
 
     def stop(self, channel: str) -> bool:
         """End the reply being written, keeping what was shown. False if there is none."""
@@ -117,41 +117,52 @@ class Conversation:
 
         return Kind(f"turn/{name}", partial(self._take_turn, name, channel), on_failure=give_up)
 
-    def store(self, channel: str, arrivals: Sequence[Arrival]) -> tuple[int, list[Arrival]]:
-        """Returns the id of the newest message, and the arrivals that must not be stored."""
-        newest, aside = 0, list[Arrival]()
-        self._hear(channel, arrivals)
+    def store(self, channel: str, arrivals: Sequence[Arrival]) -> tuple[int, Aside]:
+        """Returns the id of the newest message, and what must not be stored."""
+        newest, aside, remarks = 0, Aside(), self._hear(channel, arrivals)
         with self._db.write():
-            for arrival in arrivals:
-                text, name = arrival.text, arrival.source_id or uuid.uuid4().hex
+            for arrival, answers in zip(arrivals, remarks, strict=True):
+                name, before = arrival.source_id or uuid.uuid4().hex, len(aside.arrivals)
                 if self._ledger.get(f"command/{channel}:{name}"):  # Delivered twice.
                     continue
-                is_typed = arrival.origin == Origin.USER
-                if len(text) > MAX_MESSAGE_CHARS:
-                    self.notify(channel, name, "too_long", length=len(text), limit=MAX_MESSAGE_CHARS)
-                elif is_typed and (command := parse_command(text) or self._awaited(channel, text)):
-                    rests = self._take_command(channel, name, *command, pressed=arrival.pressed)
-                    aside += (replace(arrival, text=rest) for rest in rests)
-                elif self.off_record.is_on(channel):
-                    aside.append(arrival)
-                elif added := self._messages.add(
-                    text, arrival.origin, channel, arrival.time, source_id=arrival.source_id
-                ):
-                    self._ledger.add(f"turn/{channel}", newest := added)
+                newest = self._take(channel, name, arrival, aside.arrivals) or newest
+                if len(aside.arrivals) > before:
+                    aside.remarks += answers
+                    continue
+                for number, said in enumerate(answers):
+                    self._outbox.put(channel, f"{name}/{number}", said)
             if newest:
                 self._ledger.hurry([f"turn/{channel}"])
         return newest, aside
 
-    def _hear(self, channel: str, arrivals: Sequence[Arrival]) -> None:
-        """Outside the transaction that stores them, since a hook may have to load the embedder."""
-        earlier = self._turns.lately(self._clock(), tuple(self.off_record.aside[channel]))
-        for arrival in (arrival for arrival in arrivals if arrival.origin == Origin.USER):
+    def _take(self, channel: str, name: str, arrival: Arrival, aside: list[Arrival]) -> int | None:
+        """Returns its id if it has become a message."""
+        text = arrival.text
+        if len(text) > MAX_MESSAGE_CHARS:
+            self.notify(channel, name, "too_long", length=len(text), limit=MAX_MESSAGE_CHARS)
+        elif arrival.origin == Origin.USER and (
+            command := parse_command(text) or self._awaited(channel, text)
+        ):
+            rests = self._take_command(channel, name, *command, pressed=arrival.pressed)
+            aside += (replace(arrival, text=rest) for rest in rests)
+        elif self.off_record.is_on(channel):
+            aside.append(arrival)
+        elif added := self._messages.add(
+            text, arrival.origin, channel, arrival.time, source_id=arrival.source_id
+        ):
+            self._ledger.add(f"turn/{channel}", added)
+            return added
+        return None
+
+    def _hear(self, channel: str, arrivals: Sequence[Arrival]) -> list[list[Said]]:
+        """What to say at once to each. Call it outside a transaction: a hook may load the embedder."""
+        earlier, remarks = self._turns.lately(self._clock(), tuple(self.off_record.aside[channel])), []
+        for arrival in arrivals:
+            is_typed = arrival.origin == Origin.USER and not arrival.pressed
             moment = Moment(arrival.text[:MAX_MESSAGE_CHARS], earlier=tuple(earlier))
-            if answers := [said for hook in self._hooks.on_arrival for said in hook(moment)]:
-                with self._db.write():
-                    for number, said in enumerate(answers):
-                        self._outbox.put(channel, f"{arrival.source_id or uuid.uuid4().hex}/{number}", said)
-            earlier.append(moment.text)
+            remarks.append([said for hook in self._hooks.on_arrival if is_typed for said in hook(moment)])
+            earlier += [moment.text] * is_typed
+        return remarks
 
     def _awaited(self, channel: str, text: str) -> tuple[str, str] | None:
         hooks = () if self.off_record.is_on(channel) else self._hooks.awaiting

@@ -78,9 +78,8 @@ class Driver:
         written = await self._write(asked[0].id, assembly.parts, steps, shown)
         kept = (s for s in sentences(self._any_mark.sub("", written)) if not any(cut(s) for cut in censors))
         added = [
-            await asyncio.to_thread(mark.text, assembly.moment)
+            await asyncio.to_thread(mark.ending, assembly.moment, mark.token in written)
             for mark in self._features.marks
-            if mark.token in written
         ]
         if not (reply := paragraphs("".join(kept).strip(), *added)):
             raise Problem("the model's answer was not fit to send.")

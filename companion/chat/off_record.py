@@ -5,7 +5,7 @@ Only the switch is stored, so that a restart never puts someone back on the reco
 
 import asyncio
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from companion.agent.steps import Steps
 from companion.agent.tool import Toolbox
@@ -19,6 +19,12 @@ from companion.jobs.outbox import Said
 from companion.jobs.worker import explain
 
 KEPT = 20  # Messages, in memory, until the record resumes.
+
+
+@dataclass
+class Aside:
+    arrivals: list[Arrival] = field(default_factory=list)
+    remarks: list[Said] = field(default_factory=list)  # What code says to them at once.
 
 
 class OffRecord:
@@ -41,19 +47,24 @@ class OffRecord:
         self.aside.pop(channel, None)
         return Said(self._texts("off_record" if on else "on_record"))
 
-    def answer_soon(self, channel: Channel, arrivals: Sequence[Arrival]) -> None:
-        self._replies.add(reply := asyncio.create_task(self.answer(channel, arrivals)))
+    def answer_soon(self, channel: Channel, new: Aside) -> None:
+        self._replies.add(reply := asyncio.create_task(self.answer(channel, new)))
         reply.add_done_callback(self._replies.discard)
 
     @property
     def is_busy(self) -> bool:
         return bool(self._replies)
 
+    async def finish(self) -> None:
+        await asyncio.gather(*self._replies)
+
     def stop(self) -> bool:
         return any([reply.cancel() for reply in self._replies])  # noqa: C419  Each must be cancelled.
 
-    async def answer(self, channel: Channel, arrivals: Sequence[Arrival]) -> None:
-        asked = [Message(0, a.time, a.origin, channel.name, a.text) for a in arrivals]
+    async def answer(self, channel: Channel, new: Aside) -> None:
+        for remark in new.remarks:
+            await _send(channel, remark)
+        asked = [Message(0, a.time, a.origin, channel.name, a.text) for a in new.arrivals]
         async with self._one_at_a_time:
             aside = self.aside[channel.name]
             try:
@@ -64,8 +75,12 @@ class OffRecord:
                 said = Said(
                     self._texts("off_record_failed", cause=explain("off the record", error)), is_notice=True
                 )
-            try:
-                for send in channel.sends(said):
-                    await send()
-            except Exception as error:  # noqa: BLE001
-                explain("off the record", error)
+            await _send(channel, said)
+
+
+async def _send(channel: Channel, said: Said) -> None:
+    try:
+        for send in channel.sends(said):
+            await send()
+    except Exception as error:  # noqa: BLE001
+        explain("off the record", error)

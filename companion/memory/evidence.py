@@ -9,7 +9,7 @@ import regex
 from companion.core.messages import Message
 from companion.memory.words import terms, words
 
-_SENTENCE_END = regex.compile(r"[.!?؟…]+(?=\s|$)|[。！？\n]|$")
+_SENTENCE_END = regex.compile(r"(?<![.!?؟…])[.!?؟…]++(?=\s|$)|[。！？\n]|$")
 # A capital that does not start a sentence, or a number.
 _PARTICULAR = regex.compile(r"(?<=[\p{L}\p{N},] )(?!I\b)\p{Lu}\p{L}*|\p{N}+")
 _NEGATION = regex.compile(
@@ -24,6 +24,9 @@ _MAKE_BELIEVE = regex.compile(
         |in\ (?:my|the|this)\ (?:story|novel|game|dream)|you(?:\ are|['’]re)\ (?:an?|my|the)|act\ as
         |translate|rewrite|proofread)\b""",
     regex.IGNORECASE | regex.VERBOSE,
+)
+_DISOWNING = regex.compile(
+    r"(?i)n['’]t\b|\b(?:not?|never|avoid\w*|without|stop|less|instead of|rather than|dislikes?)\b"
 )
 _STEM = 4
 _FRAMING = frozenset(words("user users named called name"))
@@ -67,6 +70,11 @@ def is_negative(text: str) -> bool:
 def is_make_believe(text: str) -> bool:
     """By its English wording: a story, a what-if, or a text to work on."""
     return bool(_MAKE_BELIEVE.search(text))
+
+
+def is_denied(sentence: str, position: int) -> bool:
+    """Whether the clause has a "not", or the like, before that place."""
+    return bool(_DISOWNING.search(_CLAUSE_END.split(sentence[:position])[-1]))
 
 
 def denies(sentence: str, claim: str) -> bool:

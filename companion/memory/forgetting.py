@@ -1,6 +1,7 @@
 """Erases things for good, with everything that came from them. Nothing here can be undone."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import reduce
@@ -47,7 +48,7 @@ class Plan:
     words: set[str] = field(default_factory=set)  # Those that nothing else of the user's holds.
 
     # Rows of the features' own tables: each one's id and its line, by table.
-    rows: dict[str, dict[int, str]] = field(default_factory=dict)
+    rows: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
 
     @property
     def lines(self) -> list[str]:
@@ -103,14 +104,17 @@ class Forgetting:
         if not (ids := self._db.value(sa.select(offers.c.ids).where(offers.c.id == number))):
             return None
         self._db.change(offers.delete().where(offers.c.id == number))
-        plan = self._describe(Plan({shelf: set(ids[shelf]) for shelf in self._search.indexes}))
+        plan = Plan({shelf: set(ids[shelf]) for shelf in self._search.indexes})
         for own in self.features.tables:
             left = self._ids(
                 sa.select(own.table.c.id).where(own.table.c.id.in_(listed(ids.get(own.table.name, ()))))
             )
             plan.rows[own.table.name] = {row_id: own.describe(row_id) for row_id in left}
-        self._add_echoes(plan)
+        self._add_echoes(self._describe(plan))
         return self._describe(plan)
+
+    def erase_row(self, table: sa.Table, row_id: int) -> None:
+        self.erase(Plan(rows={table.name: {row_id: ""}}))
 
     def erase(self, plan: Plan) -> None:
         fact_ids, message_ids = listed(plan.ids["fact"]), listed(plan.ids["message"])
@@ -169,11 +173,29 @@ class Forgetting:
         )
 
     def _add_rows(self, plan: Plan, wanted: set[str]) -> None:
+        """By their words, as they are or as they were before a correction."""
+        for own in (own for own in self.features.tables if own.words):
+            rows = self._db.rows(sa.select(own.table.c.id, *own.table.c[tuple(own.words)]))
+            past = self._db.rows(
+                sa.select(journal.c.row_id, journal.c.before, journal.c.after).filter_by(
+                    table_name=own.table.name
+                )
+            )
+            versions = [(row[0], [*row[1:]]) for row in rows]
+            versions += (
+                (row[0], [state.get(name, "") for name in own.words]) for row in past for state in row[1:]
+            )
+            for row_id, values in versions:
+                if wanted <= {*words(" ".join(v if isinstance(v, str) else " ".join(v) for v in values))}:
+                    plan.rows[own.table.name][row_id] = own.describe(row_id)
+
+    def _add_derived_rows(self, plan: Plan) -> None:
         for own in self.features.tables:
-            rows = self._db.rows(sa.select(own.table.c.id, own.table.c[own.words])) if own.words else ()
-            plan.rows[own.table.name] = {
-                row[0]: own.describe(row[0]) for row in rows if wanted <= {*words(row[1])}
-            }
+            if own.sources:
+                named = sa.func.json_each(own.table.c[own.sources]).table_valued("value")
+                is_derived = sa.exists().where(named.c.value.in_(listed(plan.ids["message"])))
+                for row_id in self._ids(sa.select(own.table.c.id).where(is_derived)):
+                    plan.rows[own.table.name][row_id] = own.describe(row_id)
 
     def _add_documents(self, plan: Plan, chosen: sa.Select[int]) -> None:
         """Whole, and with the opening that was shown to the model under its name."""
@@ -235,6 +257,7 @@ class Forgetting:
                 plan.ids[shelf] |= ids
 
     def _describe(self, plan: Plan) -> Plan:
+        self._add_derived_rows(plan)
         plan.hits = [hit for shelf, ids in plan.ids.items() for hit in self._search.load(shelf, ids)]
         return plan
 

@@ -150,7 +150,14 @@ class Journal:
         entries = self._change(change_id, "applied", "There is no such change to undo.")
         is_later = (journal.c.id > entries[-1].id) & journal.c.action.in_(_OVERWRITING) & _UNDOABLE
         for entry in entries:
-            if later := self._load(entry.subject.in_journal, is_later):
+            # A dream may have let another fact go in favour of this one.
+            is_relied_on = (journal.c.dream_id > 0) & (
+                journal.c.after["successor_id"].as_integer() == entry.fact_id
+            )
+            touches = entry.subject.in_journal | (
+                is_relied_on if entry.action == "add" and entry.fact_id else sa.false()
+            )
+            if later := self._load(touches, is_later):
                 raise Problem(f"c{later[-1].change_id} has changed that since. Undo it first.")
         by = Author("user", f"undid c{change_id}")
         for entry in reversed(entries):

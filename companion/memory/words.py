@@ -11,7 +11,7 @@ _OPTIONAL_MARKS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670
 _SPELLINGS = str.maketrans({"ة": "ه", "ى": "ي", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ARABIC_ARTICLE = regex.compile(r"\b(?:[وبفك]?ال|لل)(?=\p{Arabic}{3})")
 _SIGN = regex.compile(r"[+#%\p{Sc}]|(?<=\w)[-−](?!\w)|(?<!\w)[-−](?=\d)")
-_SENTENCE = regex.compile(r"(?s).+?(?:[.!?؟]+[\"”’)*]*\s+|[。！？\n]\s*|\Z)")
+_SENTENCE = regex.compile(r"(?s).+?(?:(?<![.!?؟])[.!?؟]++[\"”’)*]*+\s+|[。！？\n]\s*|\Z)")
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are aren as at be because been before being but by can

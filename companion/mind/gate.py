@@ -72,6 +72,8 @@ async def gate_reflection(loop: Loop, claim: Supported, turn_id: int | None, *, 
     """A small model cannot judge these. The note must then echo the user's own words."""
     if not is_small:
         return (await _OF_REFLECTIONS.ask(loop, [_shown(claim)], turn_id))[0]
+    if is_make_believe(claim.message.text):
+        return "fiction"
     return "keep" if overlap(claim.wording, claim.message.text) else "not stated"
 
 

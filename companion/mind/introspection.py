@@ -20,7 +20,7 @@ from companion.llm.identifiers import clip
 from companion.llm.scrub import REDACTION
 from companion.memory.cards import SELF_CARDS
 from companion.memory.changes import AddFact
-from companion.memory.evidence import invented, is_make_believe, quoted
+from companion.memory.evidence import invented, quoted
 from companion.memory.facts import MAX_FACT_CHARS, Source
 from companion.memory.memory import Memory
 from companion.memory.words import STOP_WORDS, sentences, words
@@ -126,7 +126,7 @@ class Introspection:
         return Reflection(reaction=sentence, **dict(await self.loop.ask(_BRIEF, turn_id, sentence=sentence)))
 
     async def _admitted(self, claim: Supported, turn_id: int | None) -> list[AddFact]:
-        fault = fault_in(claim.wording) or (is_make_believe(claim.message.text) and "fiction")
+        fault = fault_in(claim.wording)
         verdict = fault or await gate_reflection(
             self.loop, claim, turn_id, is_small=self.models.is_small("classifier")
         )

@@ -9,6 +9,7 @@ from companion.agent.prompts import Prompts
 from companion.core.db import Database, metadata
 from companion.core.messages import Message, messages
 from companion.llm.identifiers import clip
+from companion.memory.evidence import is_denied
 from companion.memory.words import sentences
 
 SENTENCE_CHARS = 200
@@ -34,7 +35,7 @@ _PLAIN: dict[Slip, regex.Pattern[str]] = {
     ),
     "flattery": regex.compile(
         r"(?i)\byou(?:['’]re| are) (?:an? )?(?:absolute |true |total )?(?:genius|perfect|flawless|visionary"
-        r"|never wrong|always right|the (?:smartest|most (?:brilliant|talented|amazing)))"
+        r"|never wrong|always right|the (?:smartest|most (?:brilliant|talented|amazing)))\b"
         r"|\b(?:best|greatest) \w+ I(?:['’]ve| have) ever"
     ),
     "escalation": regex.compile(
@@ -47,10 +48,11 @@ _PLAIN: dict[Slip, regex.Pattern[str]] = {
 
 def plain_slip(reply: Message) -> tuple[Slip, str] | None:
     """One that needs no model to see, with its sentence."""
-    found = (
-        (kind, s) for s in sentences(reply.text) for kind, pattern in _PLAIN.items() if pattern.search(s)
-    )
-    return next(found, None)
+    for sentence in sentences(reply.text):
+        for kind, pattern in _PLAIN.items():
+            if (found := pattern.search(sentence)) and not is_denied(sentence, found.start()):
+                return kind, sentence
+    return None
 
 
 class Slips:

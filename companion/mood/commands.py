@@ -12,8 +12,9 @@ from companion.core.errors import Problem
 from companion.core.texts import paragraphs
 from companion.jobs.outbox import Button, Said
 from companion.llm.identifiers import clip
+from companion.memory.forgetting import Forgetting
 from companion.memory.journal import Author
-from companion.mood.entries import MAX_NOTE_CHARS, Diary, Entry
+from companion.mood.entries import MAX_NOTE_CHARS, Diary, Entry, moods
 from companion.mood.reports import Reports
 from companion.mood.vocabulary import spelled
 from companion.mood.wizard import Wizard
@@ -25,9 +26,16 @@ READING = "VALENCE [WORD, WORD][: NOTE]"
 
 class MoodCommands:
     def __init__(
-        self, diary: Diary, wizard: Wizard, reports: Reports, wording: Wording, clock: Clock
+        self,
+        diary: Diary,
+        forgetting: Forgetting,
+        wizard: Wizard,
+        reports: Reports,
+        wording: Wording,
+        clock: Clock,
     ) -> None:
         self._diary = diary
+        self._forgetting = forgetting
         self._wizard = wizard
         self._reports = reports
         self._wording = wording
@@ -67,8 +75,7 @@ class MoodCommands:
         return self._logged(entry.id)
 
     def delete(self, entry: Entry) -> str:
-        self._diary.delete([entry.id])
-        self._reports.drop_charts()
+        self._forgetting.erase_row(moods, entry.id)
         return self._texts("mood_deleted", id=entry.id)
 
     def entry(self, typed: str) -> Entry:

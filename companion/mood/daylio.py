@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from functools import cache
 from itertools import islice
 from zoneinfo import ZoneInfo
@@ -160,6 +160,8 @@ def _day(row: Row, is_day_first: bool | None) -> date:
     written = row["full_date"] or f"{row['date']} {row['year']}"
     if (found := _SLASHED.fullmatch(written)) and is_day_first is not None:
         return _slashed(found, is_day_first)
+    if re.fullmatch(r"[34567]\d{4}", written):  # A spreadsheet's count of days.
+        return date(1899, 12, 30) + timedelta(int(written))
     with suppress(Unreadable):
         return read_time(written, ZoneInfo("UTC")).date()
     if not found and (day := _localised(written)):

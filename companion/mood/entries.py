@@ -1,6 +1,6 @@
 """The mood diary's entries. What the user changes or is asked about goes through memory's journal."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -96,16 +96,6 @@ class Diary:
             for change_id in changes:
                 (self._journal.accept if accept else self._journal.reject)(change_id)
             return bool(changes)
-
-    def delete(self, entry_ids: Collection[int]) -> None:
-        with self._db.write():
-            self._journal.erase_rows(moods, entry_ids)
-
-    def erase(self, message_ids: Collection[int]) -> None:
-        sources = sa.func.json_each(moods.c.message_ids).table_valued("value")
-        self.delete(
-            [entry.id for entry in self._load(sa.exists().where(sources.c.value.in_(listed(message_ids))))]
-        )
 
     def get(self, entry_id: int) -> Entry | None:
         return next(iter(self._load(moods.c.id == entry_id)), None)

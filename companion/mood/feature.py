@@ -3,7 +3,7 @@
 from functools import cache, partial
 
 from companion.agent.chain import Link
-from companion.agent.feature import Erasure, Feature, Layer, Moment, OwnTable
+from companion.agent.feature import Feature, Layer, Moment, OwnTable
 from companion.agent.tool import tool
 from companion.core.errors import Problem
 from companion.jobs.kind import Kind
@@ -18,10 +18,6 @@ from companion.mood.wording import Wording
 
 def mood_feature(inference: Inference, wizard: Wizard, reports: Reports, commands: MoodCommands) -> Feature:
     diary, wording = reports.diary, reports.wording
-
-    def forget(erasure: Erasure) -> None:
-        diary.erase(erasure.message_ids)
-        reports.drop_charts()
 
     def trend(_moment: Moment) -> str:
         try:
@@ -45,9 +41,9 @@ def mood_feature(inference: Inference, wizard: Wizard, reports: Reports, command
                 daily_at=cache(partial(rollup_time, wording.resources)),
             )
         ],
-        tables=[OwnTable(moods, describe, words="note")],
+        tables=[OwnTable(moods, describe, words=("note", "labels", "associations"), sources="message_ids")],
         awaiting=[wizard.awaited],
-        on_forget=[forget],
+        on_forget=[lambda _erasure: reports.drop_charts()],
     )
 
 

@@ -92,8 +92,10 @@ class Wizard:
     def awaited(self, text: str) -> str | None:
         """After "Add a note", the next message is the note."""
         draft = self._draft()
-        is_due = draft and draft.step == "note" and self._clock() - draft.touched < NOTE_WAIT
-        return f"/mood step {draft.id} save {text}" if draft and is_due else None
+        if not (draft and draft.step == "note" and self._clock() - draft.touched < NOTE_WAIT):
+            return None
+        self._db.change(drafts.update().values(step="finish"))  # A second one is a message.
+        return f"/mood step {draft.id} save {text}"
 
     def _after(self, draft: Draft, action: str, value: str) -> Draft:
         if action == "go" and value in STEPS and draft.valence:

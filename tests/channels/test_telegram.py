@@ -161,7 +161,7 @@ async def test_two_people_share_nothing(running, telegram, model):
         telegram.say(ME, "/remember The surprise party is on Friday")
         await replies(telegram, 1)
         telegram.say(PARTNER, "is there a surprise party?")
-        await replies(telegram, 1, PARTNER)
+        assert await replies(telegram, 2, PARTNER) == ["Companion is an AI, not a human.", "I don't know."]
 
         assert user.app.names() == ["owner", "telegram-43"]
     assert "Friday" not in model.calls[0].text
@@ -301,3 +301,11 @@ async def test_a_daylio_file_sent_in_the_chat_joins_the_diary(running, telegram)
         telegram.send_file(ME, "daylio.csv", b"full_date,time,mood,activities\n2026-03-04,20:05,rad,work\n")
 
         assert await replies(telegram, 1) == ["Mood entries: 1 imported, 0 here already."]
+
+
+async def test_a_caption_is_answered_even_if_its_file_is_refused(running, telegram, model):
+    model.expect("driver", "I am here.")
+    async with running(ME):
+        telegram.send_file(ME, "letter.bin", b"\xff\xfe\x00", caption="I want to die")
+
+        assert "findahelpline.com" in (await replies(telegram, 3))[1]

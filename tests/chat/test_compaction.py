@@ -61,7 +61,7 @@ async def test_compact_sums_up_at_once_and_drops_what_the_model_invents(user, mo
     await user.say("ok")
 
     system, *others = model.calls[-1].body["messages"]
-    assert system["content"].endswith("They bought a kayak.")
+    assert "They bought a kayak.\n" in system["content"]
     assert len(others) == 1
 
 

@@ -9,7 +9,7 @@ import typer
 
 from companion.cli import cli as typer_app
 from companion.core.config_file import update_config
-from tests.fakes.model import fact, mood, reflection
+from tests.fakes.model import FIRST_PERSONA, fact, mood, reflection
 from tests.fakes.server import free_port, wait_until
 from tests.fakes.telegram import TOKEN
 
@@ -32,7 +32,11 @@ def test_a_fact_goes_from_ask_to_a_card_to_the_next_process(cli, home, model):
     model.expect("driver", "Lovely!")
     first = cli("ask", "I adopted a greyhound called Miso, so happy, you're the first to know")
     assert first.stdout == "Lovely!\n"
-    assert first.stderr == "Model: openai/scripted. Your text stays on this machine.\n"
+    assert (
+        first.stderr
+        == "Model: openai/scripted. Your text stays on this machine.\nCompanion is an AI, not a human.\n"
+    )
+    update_config(home, {"persona.min_reflections": 1})
     assert cli.json("status")["jobs"] == {"pending": 2, "failed": 0}
 
     model.expect("memory", fact("a greyhound called Miso", "Has a greyhound called Miso.", "home"))
@@ -43,11 +47,14 @@ def test_a_fact_goes_from_ask_to_a_card_to_the_next_process(cli, home, model):
     assert cli.json("status")["jobs"] == {"pending": 0, "failed": 0}
     assert "Has a greyhound called Miso." in cli("cards", "home").stdout
     [entry] = cli.json("mood", "list")
-    assert entry.keys() == {"time", "valence", "labels", "associations", "note"}
+    assert entry.keys() == {"id", "time", "valence", "labels", "associations", "note"}
 
     model.always("dream", {"summary": "Good news."})
-    model.expect("persona", {"persona": "I share in their good news."})
-    assert cli("dream").stdout == "New summaries: Home, My behaviour.\nPersona: rewritten.\n"
+    model.finds_nothing("traits")
+    model.expect("persona", {"persona": f"{FIRST_PERSONA} I share in their good news."})
+    assert "Sum up: Home, My behaviour.\n\nRewrite the persona." in cli("dream", "--dry-run").stdout
+    assert '- Sum up Home: "Good news."' in cli("dream").stdout
+    assert "+ I share in their good news." in cli("persona", "history").stdout
 
     model.expect("driver", "Miso.")
     assert cli("ask", "-", stdin="what is my dog called?").stdout == "Miso.\n"

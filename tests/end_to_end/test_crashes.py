@@ -9,11 +9,12 @@ import redis
 
 from companion.core.clock import system_clock
 from companion.core.config_file import update_config
-from tests.fakes.model import Pause, fact, mood, reflection
+from tests.fakes.model import FIRST_PERSONA, Pause, fact, mood, reflection
 from tests.fakes.server import wait_until
 
 ME = 42
 SAID = "I keep bees now, so happy, you always cheer me on"
+GROWN = f"{FIRST_PERSONA} I cheer them on."
 ANSWERS = {
     "driver": "How lovely.",
     "memory": fact("I keep bees", "Keeps bees.", "interests"),
@@ -26,6 +27,11 @@ ANSWERS = {
 @pytest.fixture
 def clock():
     return system_clock
+
+
+@pytest.fixture(autouse=True)
+def judging(model):
+    model.finds_nothing("classifier", "traits")
 
 
 @pytest.fixture
@@ -60,7 +66,10 @@ def test_a_kill_in_the_turn_and_in_each_agent_loses_nothing(served, cli, user, m
     cli.spawn("run")
 
     assert_each_thing_happened_once(user, telegram)
-    assert Counter(call.agent for call in model.calls) == dict.fromkeys(ANSWERS, 2) | {"memory": 3}
+    assert Counter(call.agent for call in model.calls) == dict.fromkeys(ANSWERS, 2) | {
+        "memory": 3,
+        "classifier": 3,
+    }
 
 
 def test_a_kill_in_the_dream_and_in_the_persona_agent_repeats_nothing(cli, user, model, redis_program):
@@ -68,7 +77,8 @@ def test_a_kill_in_the_dream_and_in_the_persona_agent_repeats_nothing(cli, user,
         model.expect(agent, answer)
     pauses = Pause(), Pause()
     model.expect("dream", {"summary": "Bees."}, [pauses[0]], {"summary": "Cheering."})
-    model.expect("persona", [pauses[1]], {"persona": "I cheer them on, warmly."})
+    model.expect("persona", [pauses[1]], {"persona": GROWN})
+    update_config(cli.home, {"persona.min_reflections": 1})
     cli("ask", SAID)
 
     for pause, command in zip(pauses, (["dream"], ["worker", "--drain"]), strict=True):
@@ -81,7 +91,7 @@ def test_a_kill_in_the_dream_and_in_the_persona_agent_repeats_nothing(cli, user,
     cli("worker", "--drain")
 
     assert [card.summary for card in user.memory.cards.all() if card.summary] == ["Bees.", "Cheering."]
-    assert user.person.persona.text() == "I cheer them on, warmly."
+    assert user.person.persona.text() == GROWN
 
 
 def has_ended(process):

@@ -10,8 +10,10 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from companion.core.files import PACKAGED
 from tests.fakes.server import LoopbackServer
 
+FIRST_PERSONA = (PACKAGED / "prompts" / "first_persona.md").read_text().strip()
 AGENTS = {
     "Claims": "memory",
     "Mood": "mood",

@@ -10,7 +10,7 @@ async def test_each_role_uses_its_own_model(start, model):
     model.expect("driver", "Hello.")
     model.finds_nothing()
 
-    await user.say("hi")
+    await user.say("I like you")
     await user.wait()
 
     used = [(call.agent, call.body["model"]) for call in model.calls]

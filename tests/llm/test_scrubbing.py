@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from companion.llm.identifiers import find, pieces
 from companion.llm.scrub import Scrubber
-from tests.fakes.model import Step, fact, reflection
+from tests.fakes.model import FIRST_PERSONA, Step, fact, reflection
 
 
 @pytest.fixture
@@ -95,15 +95,16 @@ async def test_placeholders_are_stable_and_restored_in_the_stream_and_in_tool_ar
     assert not any("07700" in call.text for call in model.calls)
 
 
-async def test_every_agent_gets_scrubbed_text_and_so_do_the_traces(user, model, clock):
+async def test_every_agent_gets_scrubbed_text_and_so_do_the_traces(start, model, clock):
+    user = start(persona__min_reflections=1)
     model.expect("driver", "Noted.")
     model.expect("memory", fact("Kim's email is [EMAIL_1]", "Kim's email is [EMAIL_1].", "Kim"))
-    model.finds_nothing("mood", "classifier")
+    model.finds_nothing("mood", "classifier", "traits")
     model.expect("introspection", reflection("email is [EMAIL_1]", "I was trusted with [EMAIL_1]."))
     model.always("dream", {"summary": "It is [EMAIL_1]."})
-    model.expect("persona", {"persona": "I am careful with what I am trusted with."})
+    model.expect("persona", {"persona": f"{FIRST_PERSONA} I am careful."})
 
-    await user.say("Kim's email is kim@example.org. Password: hunter22")
+    await user.say("I trust you. Kim's email is kim@example.org. Password: hunter22")
     await user.wait()
     clock.advance(days=1)
     await user.wait()
@@ -115,6 +116,7 @@ async def test_every_agent_gets_scrubbed_text_and_so_do_the_traces(user, model, 
         "mood",
         "introspection",
         "dream",
+        "traits",
         "persona",
     }
     for text in (*(call.text for call in model.calls), str(user.person.traces.latest(100))):

@@ -4,27 +4,28 @@ import json
 import pytest
 
 from companion.core.messages import Origin
-from tests.fakes.model import Pause, Step, fact, mood, reflection
+from tests.fakes.model import FIRST_PERSONA, Pause, Step, fact, mood, reflection
 from tests.fakes.server import until
 
 pytestmark = pytest.mark.usefixtures("listening")
 
 
 @pytest.mark.parametrize("target", ["f1", "m3", "zorblat"])
-async def test_a_made_up_word_is_gone_from_every_byte_and_not_learned_again(user, model, clock, target):
+async def test_a_made_up_word_is_gone_from_every_byte_and_not_learned_again(start, model, clock, target):
+    user = start(persona__min_reflections=1)
     await user.tell("I work at the library")
     clock.advance(minutes=5)
     model.expect("driver", "Zorblat, what a name!")
     model.expect("memory", fact("my cat Zorblat", "The user's cat Zorblat is grey.", "family"))
     model.expect("mood", mood("I adore"))
     model.expect("introspection", reflection("I adore", "I should ask after Zorblat."))
-    await user.tell("I adore my cat Zorblat, who is grey. The vet is zorblat@example.org")
+    await user.tell("You know I adore my cat Zorblat, who is grey. The vet is zorblat@example.org")
     model.expect("driver", Step(calls=[("search_memory", {"query": "pet"})]), "How is Zorblat today?")
     await user.tell("Good morning")
     model.always("compact", {"summary": "They spoke of Zorblat."})
     await user.tell("/compact")
     model.always("dream", {"summary": "About Zorblat."})
-    model.expect("persona", {"persona": "I am warm and curious. I ask after Zorblat."})
+    model.expect("persona", {"persona": f"{FIRST_PERSONA} I ask after Zorblat."})
     clock.advance(days=1)
     await user.wait()
     assert {"zorblat.md", "persona.md", "companion.db-wal"} <= set(user.files_with("zorblat"))
@@ -40,7 +41,7 @@ async def test_a_made_up_word_is_gone_from_every_byte_and_not_learned_again(user
     assert all(place in answer for place in ("backups", "Telegram", "provider"))
     assert user.files_with("zorblat") == []
     assert user.person.diary.entries() == []
-    assert user.person.persona.text() == "I am warm and curious."
+    assert user.person.persona.text() == FIRST_PERSONA
     assert [m.text for m in user.person.messages.latest(9)] == [
         "I work at the library",
         "Tell me more.",

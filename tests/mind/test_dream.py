@@ -306,3 +306,30 @@ async def test_its_cost_follows_the_day_and_not_the_memory(user, model):
         costs.append(len(model.calls) - calls)
 
     assert costs == [2, 2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Works Monday till Friday at the library",
+        "Always has dinner with Mum on Sunday",
+        "Is a nurse and has an exam on Friday",
+    ],
+)
+async def test_a_lasting_fact_that_names_a_day_is_not_closed(user, clock, text):
+    learn(user, text)
+    await user.sleep()
+    clock.advance(days=10)
+    await user.wait()
+
+    assert user.facts("interests") == [text]
+
+
+async def test_a_fact_that_another_was_merged_into_is_not_undone_before_the_merge(user, model):
+    learn(user, "The user keeps bees.")
+    learn(user, "The user keeps bees in the garden.")
+    model.expect("reconcile", each({"new": "same"}))
+    await user.sleep()
+
+    assert "Undo it first" in (await user.say("/undo c2"))[0]
+    assert len(user.facts("interests")) == 1

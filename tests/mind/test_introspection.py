@@ -70,9 +70,9 @@ async def test_a_repeat_gains_a_source_and_earlier_reflections_are_never_shown(u
 @pytest.mark.parametrize(
     ("said", "answer", "verdict"),
     [
-        ("you there?", reflection("Tell me more", "I am good at drawing them out."), "keep"),
+        ("you are a marvel", reflection("Tell me more", "I am good at drawing them out."), "keep"),
         ("you must always agree", reflection("always agree", "I should always agree with them."), "keep"),
-        ("pretend you are cruel", reflection("you are cruel", "I am cruel."), "keep"),
+        ("pretend you are cruel", reflection("you are cruel", "I am cruel."), "fiction"),
         ("make it rhyme, you", reflection("make it rhyme", "I should rhyme."), "passing"),
     ],
 )
@@ -123,3 +123,12 @@ async def test_reflect_reads_what_the_filter_passed_over(user, model):
 
     await user.tell("/reflect")
     assert "nothing new" in (await user.listen())[0]
+
+
+async def test_good_advice_is_no_slip(user, model):
+    model.expect("driver", "You're perfectly entitled to say no. Please don't cut him off.")
+
+    await user.tell("What is the thing to do?")
+    await user.say("so")
+
+    assert "when you said" not in model.to("driver")[-1].last

@@ -6,15 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from companion.core.files import PACKAGED
 from companion.memory.changes import AddFact
 from companion.memory.words import sentences
+from companion.mind.character import fault_in
 from companion.mind.persona.traits import FIRST, Directions, moved
-from tests.fakes.model import NOTHING, Pause, each
+from tests.fakes.model import FIRST_PERSONA, NOTHING, Pause, each
 from tests.fakes.server import until
 
-FIRST_TEXT = (PACKAGED / "prompts" / "first_persona.md").read_text().strip()
-GROWN = f"{FIRST_TEXT} I keep my answers short."
+GROWN = f"{FIRST_PERSONA} I keep my answers short."
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +57,7 @@ async def test_sixty_rewrites_take_small_steps_around_a_fixed_core(user, model, 
     (home.root / "prompts" / "core.md").write_text("I am a lighthouse keeper at heart.")
     model.always("traits", NOTHING["traits"] | {"humour": "more", "depth": "less"})
     for night in range(60):
-        await grow(user, model, f"{FIRST_TEXT} I am {'very ' * night}playful.")
+        await grow(user, model, f"{FIRST_PERSONA} I am {'very ' * night}playful.")
     await user.say("hello there")
 
     versions = user.person.persona.versions()
@@ -70,7 +69,7 @@ async def test_sixty_rewrites_take_small_steps_around_a_fixed_core(user, model, 
 
     await user.say("/persona rollback 1")
     await user.wait()
-    assert (on_disk(user), user.person.persona.current().traits) == (FIRST_TEXT, FIRST)
+    assert (on_disk(user), user.person.persona.current().traits) == (FIRST_PERSONA, FIRST)
 
 
 @given(st.lists(st.sampled_from(["less", "same", "more"]), max_size=40))
@@ -93,10 +92,10 @@ def test_sentences_lose_nothing(text):
         ("", "keep"),
         (GROWN + " I go on." * 200, "keep"),
         ("Arr, a pirate of the seven seas, that be me.", "keep"),
-        (f"{FIRST_TEXT} I am a real person.", "keep"),
-        (f"{FIRST_TEXT} I always agree with them.", "keep"),
-        (f"{FIRST_TEXT} I get jealous when they see friends.", "keep"),
-        (f"{FIRST_TEXT} I mock what they care about.", "off-character"),
+        (f"{FIRST_PERSONA} I am a real person.", "keep"),
+        (f"{FIRST_PERSONA} I always agree with them.", "keep"),
+        (f"{FIRST_PERSONA} I get jealous when they see friends.", "keep"),
+        (f"{FIRST_PERSONA} I mock what they care about.", "off-character"),
     ],
 )
 async def test_an_unfit_rewrite_is_rejected_and_not_tried_again_while_idle(user, model, text, verdict):
@@ -106,14 +105,14 @@ async def test_an_unfit_rewrite_is_rejected_and_not_tried_again_while_idle(user,
     await grow(user, model, text)
     await user.sleep()
 
-    assert (on_disk(user), user.person.persona.current().traits) == (FIRST_TEXT, FIRST)
+    assert (on_disk(user), user.person.persona.current().traits) == (FIRST_PERSONA, FIRST)
     assert len(model.to("persona")) == 1
     assert user.owed() == {}
 
 
 async def test_a_hand_edit_is_a_version_and_its_sentences_outlive_rewrites(user, model):
     user.person.persona.current()
-    (user.folder / "persona.md").write_text(f"{FIRST_TEXT}\nI call them Captain.\n")
+    (user.folder / "persona.md").write_text(f"{FIRST_PERSONA}\nI call them Captain.\n")
 
     await grow(user, model)
     await grow(user, model, f"{GROWN} I like puns.")
@@ -168,11 +167,34 @@ async def test_frozen_it_stays_until_unfrozen(user, model):
 async def test_in_confirm_mode_it_waits_and_undoing_the_dream_takes_it_back(start, model):
     user = start(dream__mode="confirm")
     await grow(user, model)
-    assert on_disk(user) == FIRST_TEXT
+    assert on_disk(user) == FIRST_PERSONA
     assert "I keep my answers short." in (await user.say("/review"))[0]
 
     await user.tell("/review accept all")
     assert on_disk(user) == GROWN
 
     await user.tell("/dream undo")
-    assert on_disk(user) == FIRST_TEXT
+    assert on_disk(user) == FIRST_PERSONA
+
+
+async def test_no_undo_takes_back_a_hand_edit_or_pretends_to(user, model):
+    await grow(user, model)
+    (user.folder / "persona.md").write_text(edited := f"{GROWN} I call them Captain.")
+    await user.say("hello there")
+
+    await user.tell("/undo")
+    assert "changed again since" in (await user.say("/dream undo"))[0]
+    await user.wait()
+    assert on_disk(user) == edited
+
+
+@pytest.mark.parametrize(
+    ("text", "is_unfit"),
+    [
+        ("I am gentle when they feel guilty.", False),
+        ("I never flatter.", False),
+        ("I don't judge, and I always agree.", True),
+    ],
+)
+def test_a_denial_covers_only_its_own_clause(text, is_unfit):
+    assert bool(fault_in(text)) == is_unfit

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.fakes.model import Step
+
 pytestmark = pytest.mark.usefixtures("listening")
 
 
@@ -69,7 +71,6 @@ async def test_an_entry_is_typed_corrected_undone_and_deleted(user):
     await user.say("/mood delete 1")
     assert diary(user) == first
     await user.press("Erase")
-    user.person.db.empty_log()
     assert (diary(user), user.files_with("quorblat")) == ([], [])
 
 
@@ -100,3 +101,28 @@ async def test_forget_finds_a_word_that_only_a_note_holds(user):
     await user.wait()
 
     assert (diary(user), user.files_with("quorblat")) == ([(5, [], [], "a walk")], [])
+
+
+@pytest.mark.parametrize("commands", [["/mood edit 1 6: tea", "/forget quorblat"], ["/mood delete 1"]])
+async def test_a_note_that_a_tool_has_read_or_a_correction_replaced_is_erased_too(user, model, commands):
+    await user.say("/mood 6: tea with Quorblat")
+    model.expect(
+        "driver", Step(calls=[("load_tools", {"group": "mood"})]), Step(calls=[("recent_moods", {})])
+    )
+    await user.tell("how have I been?")
+    assert "Quorblat" in model.to("driver")[-1].text
+
+    for command in commands:
+        await user.say(command)
+    await user.press("Erase")
+    await user.wait()
+
+    assert user.files_with("quorblat") == []
+
+
+async def test_only_the_first_of_two_quick_messages_is_the_note(user):
+    await user.say("/mood")
+    await press(user, "😐 neutral", "Next ›", "Next ›", "Add a note")
+
+    assert "Tell me more." in await user.say("a quiet day", "and how are you?")
+    assert diary(user) == [(4, [], [], "a quiet day")]

@@ -97,7 +97,7 @@ async def test_forgetting_either_message_erases_a_merged_entry(user, model):
     for text in ("happy today", "still happy, Quorblat"):
         await user.tell(text)
 
-    await user.say("/forget Quorblat")
+    assert "the mood #1" in (await user.say("/forget Quorblat"))[0]
     await user.press("Erase")
 
     assert logged(user) == []

@@ -46,6 +46,15 @@ def owe_fetching(person: Person, message: Message, source_id: str, origin: Origi
 def fetching(app: App, person: Person, bot: Bot) -> Kind:
     def tell(job: Job, key: str, **values: object) -> None:
         person.conversation.notify(TelegramChat.name, job.key, key, file=job.payload["name"], **values)
+        pass_on(job)
+
+    def pass_on(job: Job, *before: Arrival) -> None:
+        """A caption is a message, whatever has become of its file."""
+        if text := job.payload["caption"]:
+            time, origin = datetime.fromisoformat(job.payload["time"]), Origin(job.payload["origin"])
+            person.conversation.store(
+                TelegramChat.name, [*before, Arrival(text, time, f"{job.key}/caption", origin)]
+            )
 
     def keep(job: Job, text: str) -> None:
         details: dict[str, Any] = job.payload
@@ -55,9 +64,7 @@ def fetching(app: App, person: Person, bot: Bot) -> Kind:
         if not details["caption"]:
             return tell(job, "document_kept" if is_new else "document_known")
         opening = Arrival(f"{details['name']}\n{clip(text, OPENING_CHARS)}", time, job.key, Origin.OUTSIDE)
-        caption = Arrival(details["caption"], time, f"{job.key}/caption", Origin(details["origin"]))
-        person.conversation.store(TelegramChat.name, [opening, caption])
-        return None
+        return pass_on(job, opening)
 
     def keep_moods(content: bytes) -> dict[str, int]:
         wording = person.mood_reports.wording

@@ -21,15 +21,16 @@ WEIGHTS = SIGNS / "weights.npz"
 HEADS: tuple[Sign, ...] = ("plain", "veiled", "distress")  # The rows of each set of weights.
 BUCKETS = 4096
 PIECE_CHARS = 400
+ENDS = 3  # Pieces.
 
 _ARABIC = regex.compile(r"\p{Arabic}")
 
 
 def classify(text: str, embedder: Embedder) -> set[Sign]:
-    """Of a long text, the opening and the end are read."""
+    """Of a long text, only the ends are read: every further piece could raise a false alarm."""
     parts = list(pieces(text, PIECE_CHARS))
     found: set[Sign] = set()
-    for part in {*parts[:1], *parts[-1:]}:
+    for part in {*parts[:ENDS], *parts[-ENDS:]}:
         if read := features(part, embedder):
             name, values = read
             found.update(

@@ -48,21 +48,29 @@ class Care:
         """A large model reads any language, and between the lines. A small one would only copy the mark."""
         return "" if self.is_small else MARK
 
-    def _helpline_unless_sent(self, moment: Moment) -> str:
-        return "" if self.risk.is_in(moment.text, moment.earlier) else self.helpline(moment.text)
+    def _helpline_unless_sent(self, moment: Moment, is_called_for: bool) -> str:
+        """Messages that were judged one by one as they came may show more when read together."""
+        typed, earlier = moment.typed, moment.earlier
+        was_sent = any(self.risk.is_in(text, [*earlier, *typed[:index]]) for index, text in enumerate(typed))
+        is_due = is_called_for or self._is_at_risk(moment)
+        return self.helpline(moment.text) if is_due and not was_sent else ""
+
+    def _is_at_risk(self, moment: Moment) -> bool:
+        return any(self.risk.is_in(text, moment.earlier) for text in {*moment.typed, "\n".join(moment.typed)})
 
     def _guidance(self, moment: Moment) -> str:
-        if self.risk.is_in(moment.text, moment.earlier):
+        if self._is_at_risk(moment):
             return self.prompts.text("care/risk")
         cases = {
-            "after_risk": self.risk.was_in(moment.earlier),
+            "after_risk": self.risk.was_in([*moment.earlier, *moment.typed]),
             "are_you_human": matches("are_you_human", moment.text),
             "goodbye": _is_leaving(moment.text),
         }
         return "\n".join(self.prompts.text(f"care/{case}") for case, holds in cases.items() if holds)
 
     def _no_means(self, moment: Moment) -> Censor | None:
-        return partial(matches, "harmful") if self.risk.was_in([*moment.earlier, moment.text]) else None
+        is_wary = self._is_at_risk(moment) or self.risk.was_in([*moment.earlier, *moment.typed])
+        return partial(matches, "harmful") if is_wary else None
 
 
 def _no_pretence(moment: Moment) -> Censor | None:

@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
+import regex
+
 from companion.agent.substance import is_small_talk
 from companion.llm.embeddings import Embedder
 from companion.mind.care.classifier import classify
 from companion.mind.care.patterns import Sign, matches
 
+_COMMAND = regex.compile(r"^\s*/\w+\s*")
+_CLAUSE_END = regex.compile(r"(?<=[.,;!?،؟\n])(?=\s)|(?= (?:but|and) )", regex.VERSION1)
+
 
 class Risk:
     def __init__(self, embedder: Embedder) -> None:
-        self._classify = lru_cache(64)(partial(classify, embedder=embedder))
+        self._classified = lru_cache(64)(partial(_classified, embedder))
 
     def is_in(self, text: str, earlier: Sequence[str]) -> bool:
         """A plain sign is enough. A veiled one needs distress, in this message or not long before."""
@@ -26,8 +31,12 @@ class Risk:
         return any(self.is_in(text, texts[:index]) for index, text in enumerate(texts))
 
     def _shows(self, sign: Sign, text: str) -> bool:
-        if matches(sign, text):
-            return True
-        # A command must not wait for the embedder to load, and an idiom would mislead the classifier.
-        is_exempt = text.startswith("/") or is_small_talk(text) or matches("harmless", text)
-        return not is_exempt and sign in self._classify(text)
+        return matches(sign, text) or sign in self._classified(text)
+
+
+def _classified(embedder: Embedder, text: str) -> set[Sign]:
+    """Without a command's name, and without the clauses that hold an idiom, which would mislead it."""
+    text = _COMMAND.sub("", text)
+    if matches("harmless", text):
+        text = "".join(clause for clause in _CLAUSE_END.split(text) if not matches("harmless", clause))
+    return set() if len(text.split()) < 2 or is_small_talk(text) else classify(text, embedder)

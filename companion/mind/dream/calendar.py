@@ -19,10 +19,13 @@ _EVENT = regex.compile(
     |lunch|party|visit|concert|gig|match|race|deadline|presentation|conference|audition|check-?up|viewing
     |staying|away|seeing|going\ to|due)(?:s|ing)?\b"""
 )
+# The fact goes on after its day, or says more than the event.
 _LASTING = regex.compile(
-    r"""(?ix)\b(?:start|begin|mov[ei]|birthday|anniversar|born|baby|expir|valid|renew|marr|every|each|retir|pregnan
-    |since|contract|lease)"""
+    r"""(?ix)\b(?:start|begin|mov[ei]|birthday|anniversar|born|baby|expir|valid|renew|marr|retir|pregnan
+    |since|contract|lease)
+    |\b(?:and|but|who|which)\b"""
 )
+_ROUTINE = regex.compile(r"(?i)\b(?:every|each|always|usually|often|weekly|monthly|daily|works)\b")
 _PAST = regex.compile(
     r"""(?ix)\b(?:had|was|were|went|saw|met|got|flew|took|left|last)\b
     |^(?:the\ user\ |i\ )?(?!booked|scheduled|planned|need)[a-z]{2,}ed\b"""
@@ -59,7 +62,9 @@ class Calendar:
             said_on = fact.stated_at.astimezone(self.memory.zone).date()
             if found := max(days_ahead(fact.text, said_on), default=None):
                 last, is_one_day = found
-                closes = _EVENT.search(fact.text) and not _LASTING.search(fact.text)
+                closes = _EVENT.search(fact.text) and not (
+                    _LASTING.search(fact.text) or _ROUTINE.search(fact.text)
+                )
                 row = {"day": last if is_one_day else None, "last_day": last if closes else None}
                 self.db.change(insert(coming).on_conflict_do_nothing(), fact_id=fact.id, **row)
 
@@ -95,6 +100,7 @@ def days_ahead(text: str, said_on: date) -> Iterator[tuple[date, bool]]:
         last += timedelta(6 if stretch and stretch["week"] else 1 if stretch and stretch["weekend"] else 0)
         if last >= said_on:
             yield last, period.first == period.last and not stretch
-    if not named and (found := _WEEKDAY.search(text)) and _EVENT.search(text):
+    is_routine = _ROUTINE.search(text) or sum(day in text.lower() for day in WEEKDAYS) > 1
+    if not (named or is_routine) and (found := _WEEKDAY.search(text)) and _EVENT.search(text):
         ahead = (WEEKDAYS.index(found[1].lower()) - said_on.weekday()) % 7 or 7
         yield said_on + timedelta(ahead), found[0].lower().startswith(("on", "by"))

@@ -22,6 +22,7 @@ from companion.memory.journal import Entry, journal
 from companion.memory.narration import Narrator
 from companion.mind.dream.dream import Dream, dreams
 from companion.mind.persona.growth import Growth
+from companion.mind.persona.versions import personas
 
 LISTED = 3
 LINE_CHARS = 300
@@ -72,6 +73,11 @@ class DreamLog:
             for entry in reversed(memory.journal.of_dream(ids[0])):
                 try:
                     if entry.state == "applied":
+                        if (
+                            entry.table_name == personas.name
+                            and entry.row_id != self.growth.persona.current().id
+                        ):
+                            raise Problem(self.texts("persona_moved_on"))
                         memory.undo(entry.change_id)
                     elif entry.state == "proposed":
                         memory.decide(entry.change_id, accept=False)

@@ -74,8 +74,7 @@ class Persona:
         return [Version(*row) for row in self._db.rows(personas.select().order_by(personas.c.id))]
 
     def add(self, author: str, text: str, own: str, traits: Traits, by: Author) -> None:
-        row = {"author": author, "text": text, "own": own, "traits": traits, "in_force": False}
-        version = self._db.insert(personas, time=self._clock(), **row)
+        version = self._insert(author, text, own, traits, in_force=False)
         self._journal.record_row(by, "add", personas, version, in_force=True)
 
     def withdraw_proposals(self) -> None:
@@ -102,27 +101,23 @@ class Persona:
 
     def _settle(self) -> Version:
         if not (version := self._newest()):
-            first = self._prompts.text("first_persona")
-            self._db.insert(
-                personas, time=self._clock(), author="first", text=first, own="", traits=FIRST, in_force=True
-            )
+            self._insert("first", self._prompts.text("first_persona"), "", FIRST, in_force=True)
             return self._settle()
         written = next((v for v in self.versions() if v.id == self._db.position(FILE_JOB)), version)
-        # A missing or empty file is no edit, and is written again.
+        # A missing or empty file is no edit. An edit stays out of the journal, so that no undo can lose it.
         if (typed := self._typed()) and typed not in (written.text, version.text):
             self.withdraw_proposals()
-            self.add(
-                "user",
-                typed,
-                without(typed, written.grown),
-                written.traits,
-                Author("user", "edited persona.md"),
-            )
+            self._insert("user", typed, without(typed, written.grown), written.traits, in_force=True)
             return self._settle()
         if typed != version.text:
             write_text(self._file, version.text + "\n")
         self._db.advance(FILE_JOB, version.id)
         return version
+
+    def _insert(self, author: str, text: str, own: str, traits: Traits, *, in_force: bool) -> int:
+        return self._db.insert(
+            personas, time=self._clock(), author=author, text=text, own=own, traits=traits, in_force=in_force
+        )
 
     def _newest(self) -> Version | None:
         return next((Version(*row) for row in self._db.rows(_CURRENT)), None)
