@@ -41,7 +41,7 @@ class Contender:
         sent = time.perf_counter()
         telegram.say(USER, text)
         time.sleep(0.6)  # Polling for the answer would take a core from the contender.
-        wait_until(lambda: len(telegram.texts(USER)) > replies)
+        wait_until(lambda: REPLY in telegram.texts(USER)[replies:])
         shown = telegram.made("sendMessageDraft")[drafts].at
         [call] = [call for call in model.calls[calls:] if call.agent == "driver"]
         self.totals.append(shown - sent)
@@ -53,7 +53,7 @@ class Contender:
         calls = None
         while self.has_chain and calls != len(self.model.calls):
             calls = len(self.model.calls)
-            time.sleep(1.2)
+            time.sleep(0.8)
 
 
 @contextmanager
@@ -76,13 +76,15 @@ def bare():
 
 
 @contextmanager
-def ours(messages):
+def ours(messages, prepare=lambda home: None):
     with (
         servers() as (model, telegram),
         fresh(**{"models.default": model.spec(), "telegram": telegram.config(USER)}) as cli,
     ):
         if messages:
             cli("import", write_history(cli.home.root.parent / "history.jsonl", messages), "--me", "Mira")
+        cli("ask", "/start")  # Or the first reply would come with the notice that it is an AI.
+        prepare(cli.home)
         cli.spawn("run")
         yield Contender(f"companion, {messages:,} messages", model, telegram, has_chain=True)
 

@@ -5,6 +5,7 @@ Redis instead; `--ollama URL` builds the same model in that Ollama and uses it.
 """
 
 import argparse
+import time
 from contextlib import ExitStack
 
 import ollama
@@ -52,9 +53,8 @@ class Texting:
         return wait_until(lambda: self.telegram.texts(USER)[before:], 600)[0]
 
     def settle(self):
-        status = wait_until(
-            lambda: (found := self.cli.json("status"))["jobs"]["pending"] == 0 and found, 1800
-        )
+        while (status := self.cli.json("status"))["jobs"]["pending"]:
+            time.sleep(10)  # Asking more often would take a core from the model.
         assert status["queue"] == "redis"
         self.service.kill()
         self.service = self.cli.spawn("run")
@@ -73,6 +73,7 @@ def main():
             settings["telegram"] = telegram.config(USER)
         cli = stack.enter_context(fresh(**settings))
         user = Texting(cli, telegram) if telegram else Asking(cli)
+        user.say("/start")
         for fact, _, _ in FACTS:
             user.say(fact)
         user.settle()

@@ -12,3 +12,5 @@ os.environ.update(
     ORT_DISABLE_TELEMETRY="1",
     PTB_TIMEDELTA="true",
 )
+# The matrices of a search are small, and idle threads would spin on the core that the reply needs.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

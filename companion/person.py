@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from companion.agent.traces import Traces
@@ -81,7 +81,12 @@ class Person:
 
     async def warm(self) -> None:
         """Load what the next reply needs. Whatever fails here is reported by the turn that meets it."""
-        for step in (lambda: asyncio.to_thread(self.search.check), self.driver.warm):
+        steps: list[Callable[[], Awaitable[object]]] = [
+            lambda: asyncio.to_thread(self.search.check),
+            lambda: asyncio.to_thread(self.shape, "how was the day"),  # Runs every layer of the prompt once.
+            self.driver.warm,
+        ]
+        for step in steps:
             try:
                 await step()
             except Problem as problem:

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
@@ -76,9 +76,16 @@ class Conversation:
 
     async def receive(self, channel: str, arrivals: Sequence[Arrival]) -> None:
         """Once this returns, the messages will be answered and, unless off the record, are on disk."""
-        newest, aside = await asyncio.to_thread(self.store, channel, arrivals)
-        if aside.arrivals:
-            self.off_record.answer_soon(self._channels[channel], aside)
+        # Side by side: one mostly waits for the disk, and the other for the embedder.
+        (newest, aside), remarks = await asyncio.gather(
+            asyncio.to_thread(self._store, channel, arrivals),
+            asyncio.to_thread(self._hear, channel, arrivals),
+        )
+        if due := [(arrivals[i], said) for i, said in enumerate(remarks) if said and i not in aside]:
+            await asyncio.to_thread(self._remark, channel, due)
+        if aside:
+            unstored = Aside([*aside.values()], [said for place in aside for said in remarks[place]])
+            self.off_record.answer_soon(self._channels[channel], unstored)
         attempt = self._attempts.get(channel)
         # Until the first word is on screen, a further message joins the turn.
         if attempt and attempt.task and not attempt.shown and newest > attempt.asked[-1].id:
@@ -117,46 +124,55 @@ class Conversation:
 
         return Kind(f"turn/{name}", partial(self._take_turn, name, channel), on_failure=give_up)
 
-    def store(self, channel: str, arrivals: Sequence[Arrival]) -> tuple[int, Aside]:
-        """Returns the id of the newest message, and what must not be stored."""
-        newest, aside, remarks = 0, Aside(), self._hear(channel, arrivals)
+    def store(self, channel: str, arrivals: Sequence[Arrival]) -> None:
+        """For a job's commit, with messages that were on the record when they came."""
+        self._store(channel, arrivals)
+        self._remark(channel, zip(arrivals, self._hear(channel, arrivals), strict=True))
+
+    def _store(self, channel: str, arrivals: Sequence[Arrival]) -> tuple[int, dict[int, Arrival]]:
+        """Returns the id of the newest message, and by their place the arrivals that must not be stored."""
+        newest, aside = 0, {}
         with self._db.write():
-            for arrival, answers in zip(arrivals, remarks, strict=True):
-                name, before = arrival.source_id or uuid.uuid4().hex, len(aside.arrivals)
-                if self._ledger.get(f"command/{channel}:{name}"):  # Delivered twice.
-                    continue
-                newest = self._take(channel, name, arrival, aside.arrivals) or newest
-                if len(aside.arrivals) > before:
-                    aside.remarks += answers
-                    continue
-                for number, said in enumerate(answers):
-                    self._outbox.put(channel, f"{name}/{number}", said)
+            for place, arrival in enumerate(arrivals):
+                match self._take(channel, arrival):
+                    case int(added):
+                        newest = added
+                    case Arrival() as unstored:
+                        aside[place] = unstored
             if newest:
                 self._ledger.hurry([f"turn/{channel}"])
         return newest, aside
 
-    def _take(self, channel: str, name: str, arrival: Arrival, aside: list[Arrival]) -> int | None:
-        """Returns its id if it has become a message."""
-        text = arrival.text
+    def _take(self, channel: str, arrival: Arrival) -> int | Arrival | None:
+        """Returns its id if it has become a message, or what is to be answered off the record."""
+        text, name = arrival.text, arrival.source_id or uuid.uuid4().hex
+        if self._ledger.get(f"command/{channel}:{name}"):  # Delivered twice.
+            return None
         if len(text) > MAX_MESSAGE_CHARS:
             self.notify(channel, name, "too_long", length=len(text), limit=MAX_MESSAGE_CHARS)
-        elif arrival.origin == Origin.USER and (
-            command := parse_command(text) or self._awaited(channel, text)
-        ):
+            return None
+        if arrival.origin == Origin.USER and (command := parse_command(text) or self._awaited(channel, text)):
             rests = self._take_command(channel, name, *command, pressed=arrival.pressed)
-            aside += (replace(arrival, text=rest) for rest in rests)
-        elif self.off_record.is_on(channel):
-            aside.append(arrival)
-        elif added := self._messages.add(
+            return replace(arrival, text=rests[0]) if rests else None
+        if self.off_record.is_on(channel):
+            return arrival
+        if added := self._messages.add(
             text, arrival.origin, channel, arrival.time, source_id=arrival.source_id
         ):
             self._ledger.add(f"turn/{channel}", added)
-            return added
-        return None
+        return added
+
+    def _remark(self, channel: str, remarks: Iterable[tuple[Arrival, list[Said]]]) -> None:
+        with self._db.write():
+            for arrival, answers in remarks:
+                for number, said in enumerate(answers):
+                    self._outbox.put(channel, f"{arrival.source_id or uuid.uuid4().hex}/{number}", said)
 
     def _hear(self, channel: str, arrivals: Sequence[Arrival]) -> list[list[Said]]:
-        """What to say at once to each. Call it outside a transaction: a hook may load the embedder."""
-        earlier, remarks = self._turns.lately(self._clock(), tuple(self.off_record.aside[channel])), []
+        """What to say at once to each. They may be stored already."""
+        lately = self._turns.lately(self._clock(), tuple(self.off_record.aside[channel]))
+        new, remarks = {arrival.text for arrival in arrivals}, []
+        earlier = [text for text in lately if text not in new]
         for arrival in arrivals:
             is_typed = arrival.origin == Origin.USER and not arrival.pressed
             moment = Moment(arrival.text[:MAX_MESSAGE_CHARS], earlier=tuple(earlier))

@@ -5,7 +5,7 @@ Only the switch is stored, so that a restart never puts someone back on the reco
 
 import asyncio
 from collections import defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from companion.agent.steps import Steps
 from companion.agent.tool import Toolbox
@@ -21,10 +21,10 @@ from companion.jobs.worker import explain
 KEPT = 20  # Messages, in memory, until the record resumes.
 
 
-@dataclass
+@dataclass(frozen=True)
 class Aside:
-    arrivals: list[Arrival] = field(default_factory=list)
-    remarks: list[Said] = field(default_factory=list)  # What code says to them at once.
+    arrivals: list[Arrival]
+    remarks: list[Said]  # What code says to them at once.
 
 
 class OffRecord:

@@ -33,6 +33,7 @@ def root(
 
 def main() -> None:
     os.umask(0o077)
+    sys.setswitchinterval(0.0002)  # A turn changes threads often, and waits this long each time for a chart.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

@@ -55,6 +55,10 @@ class Instant(sa.TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+# For a statement that is built once. It takes `ids` as a JSON list.
+LISTED = sa.select(sa.func.json_each(sa.bindparam("ids", type_=sa.Text)).table_valued("value"))
+
+
 def listed(ids: Iterable[int]) -> sa.Select[*tuple[Any, ...]]:
     """For `in_`, as one parameter: SQLite limits how many a statement may have."""
     return sa.select(sa.func.json_each(json.dumps(list(ids))).table_valued("value"))
@@ -75,6 +79,7 @@ class Database:
             connect_args={"isolation_level": None, "timeout": 30},
             hide_parameters=True,  # Errors are logged, and parameters are the user's words.
             max_overflow=-1,
+            pool_use_lifo=True,  # The connection last used has the statements and pages at hand.
         )
         sa.event.listen(self._engine, "connect", _prepare)
         self._open = _Open()

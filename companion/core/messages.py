@@ -1,5 +1,7 @@
 """The conversation as it happened: the evidence behind everything that is remembered."""
 
+import json
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,7 +9,7 @@ from enum import StrEnum
 
 import sqlalchemy as sa
 
-from companion.core.db import Database, Instant, listed, metadata
+from companion.core.db import LISTED, Database, Instant, metadata
 
 MAX_MESSAGE_CHARS = 50_000
 IMPORTED = "import"  # The channel of what was said elsewhere.
@@ -57,7 +59,15 @@ BY_ASSISTANT = (messages.c.origin == Origin.COMPANION) | (
     messages.c.speaker.in_(["ChatGPT", "Claude"])
     & messages.c.conversation.startswith(messages.c.speaker + " ")
 )
-_LIVE = messages.c.channel != IMPORTED
+_LIVE = messages.c.channel != sa.literal_column(f"'{IMPORTED}'")  # A literal, or its index would not serve.
+sa.Index("ix_messages_live", messages.c.id, sqlite_where=_LIVE)
+_BY_IDS = messages.select().where(messages.c.id.in_(LISTED)).order_by(messages.c.id)
+_LATEST = (
+    messages.select()
+    .where(_LIVE, messages.c.id <= sa.bindparam("upto"))
+    .order_by(messages.c.id.desc())
+    .limit(sa.bindparam("limit"))
+)
 _BY_SOURCE = sa.select(messages.c.id).where(
     messages.c.channel == sa.bindparam("channel"), messages.c.source_id == sa.bindparam("source_id")
 )
@@ -92,7 +102,7 @@ class Messages:
             )
 
     def get(self, ids: Collection[int]) -> list[Message]:
-        return self._load(messages.select().where(messages.c.id.in_(listed(ids))).order_by(messages.c.id))
+        return self._load(_BY_IDS, ids=json.dumps(list(ids)))
 
     def between(self, after: int, upto: int, limit: int | None = None) -> list[Message]:
         """Like what follows, without imported messages."""
@@ -101,12 +111,11 @@ class Messages:
 
     def latest(self, limit: int, *, upto: int | None = None) -> list[Message]:
         """Oldest first."""
-        query = messages.select().where(_LIVE).order_by(messages.c.id.desc()).limit(limit)
-        return self._load(query if upto is None else query.where(messages.c.id <= upto))[::-1]
+        return self._load(_LATEST, limit=limit, upto=sys.maxsize if upto is None else upto)[::-1]
 
     def counts(self, since: datetime) -> dict[str, int]:
         query = sa.select(messages.c.origin, sa.func.count()).where(messages.c.time >= since, _LIVE)
         return {row[0]: row[1] for row in self._db.rows(query.group_by(messages.c.origin))}
 
-    def _load(self, query: sa.Executable) -> list[Message]:
-        return [Message(*row) for row in self._db.rows(query)]
+    def _load(self, query: sa.Executable, **parameters: object) -> list[Message]:
+        return [Message(*row) for row in self._db.rows(query, **parameters)]

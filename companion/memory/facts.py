@@ -1,5 +1,6 @@
 """A fact's text is never edited: a new version replaces the old, and both stay."""
 
+import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
-from companion.core.db import Database, Instant, listed, metadata
+from companion.core.db import LISTED, Database, Instant, listed, metadata
 from companion.core.errors import Problem
 from companion.core.messages import messages
 from companion.core.secrets import redact
@@ -65,6 +66,7 @@ _LATEST_ABOUT_SELF = (
     .order_by(facts.c.id.desc())
     .limit(sa.bindparam("limit"))
 )
+_BY_IDS = facts.select().where(facts.c.id.in_(LISTED)).order_by(facts.c.id)
 _PINNED = facts.select().where(facts.c.pinned == sa.true(), CURRENT).order_by(facts.c.id)
 
 
@@ -152,7 +154,7 @@ class Facts:
         self._db = db
 
     def get(self, ids: Collection[int]) -> list[Fact]:
-        return self._load(facts.c.id.in_(listed(ids))) if ids else []
+        return [Fact(*row) for row in self._db.rows(_BY_IDS, ids=json.dumps(list(ids)))] if ids else []
 
     def current(self) -> list[Fact]:
         return self._load(CURRENT, facts.c.scope == "user")

@@ -14,6 +14,9 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 25
 GRACE_SECONDS = 10
+YIELD_SECONDS = (
+    0.05  # The next poll is made while the model is thinking, not while the prompt is being built.
+)
 MAX_PAUSE_SECONDS = 30
 
 
@@ -31,6 +34,7 @@ async def poll(bot: Bot, store: Callable[[Sequence[Update]], Awaitable[None]]) -
                     offset, timeout=POLL_SECONDS, allowed_updates=[Update.MESSAGE, Update.CALLBACK_QUERY]
                 )
             await store(updates)
+            await asyncio.sleep(YIELD_SECONDS if updates else 0)
             offset, failures = updates[-1].update_id + 1 if updates else None, 0
         except InvalidToken:
             raise Problem(BAD_TOKEN) from None

@@ -25,7 +25,7 @@ WORDS_BATCH = 2000
 EMBED_BATCH = 256
 WORDS_A_TEXT = 64
 SITTING_SECONDS = 2 * 3600  # A longer silence starts a new sitting.
-RESCORED = 200  # Sign bits find these; exact vectors then order them, which agrees with a full scan to 0.99.
+RESCORED = 100  # Sign bits find these, in a time that grows with their number. Exact vectors order them.
 SCANNED = 2000  # Of the rows in a period, the latest are compared one by one.
 
 Ids = NDArray[np.int64]

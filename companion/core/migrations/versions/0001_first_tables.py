@@ -211,6 +211,7 @@ def upgrade() -> None:
     op.create_index("ix_facts_card_id", "facts", ["card_id"])
     op.create_index("ix_facts_object_card_id", "facts", ["object_card_id"])
     op.create_index("ix_facts_pinned", "facts", ["pinned"])
+    op.create_index("ix_messages_live", "messages", ["id"], sqlite_where=sa.text("channel != 'import'"))
     op.create_index("ix_facts_scope", "facts", ["scope"])
     op.create_index("ix_facts_successor_id", "facts", ["successor_id"])
     op.create_index("ix_facts_wording", "facts", ["wording"])
