@@ -42,12 +42,8 @@ def main():
             bot.take_turn(text)
             during.append(bot.shares.pop())
     alone, during = (1000 * statistics.median(shares[1:]) for shares in (bot.shares, during))
-    print(
-        f"A year of {ENTRIES:,} entries: {statistics.median(seconds[1:]):.2f} s; the first, {seconds[0]:.2f} s."
-    )
-    print(
-        f"Our share of a reply: {alone:.0f} ms alone, {during:.0f} ms during a chart ({during / alone:.1f} times)."
-    )
+    print(f"A year of {ENTRIES:,} entries: {statistics.median(seconds[1:]):.2f} s; cold, {seconds[0]:.2f} s.")
+    print(f"Our share of a reply: {alone:.0f} ms; during a chart, {during:.0f} ({during / alone:.1f} times).")
 
 
 if __name__ == "__main__":
