@@ -47,7 +47,7 @@ def import_file(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Make old chats or a document searchable, or bring in a mood diary."""
+    """Bring in old chats, a document or a Daylio diary."""
     from companion.archive.formats import HEAD_BYTES, format_of
     from companion.mood.daylio import is_daylio
 

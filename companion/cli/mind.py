@@ -54,7 +54,7 @@ def persona(
         list[str] | None, typer.Argument(help="history, rollback [VERSION], freeze or unfreeze")
     ] = None,
 ) -> None:
-    """Show the persona and its traits, or its history; go back to a version; freeze it."""
+    """Show the persona or its history, roll it back, or freeze it."""
     show(context, lambda person: person.commands.run("persona", " ".join(action or ())).text)
 
 

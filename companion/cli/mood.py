@@ -43,7 +43,7 @@ def list_moods(context: typer.Context, as_json: AsJson = False) -> None:
 
 @mood.command(epilog='Example: companion mood add "6 happy, work: the review went well"')
 def add(context: typer.Context, reading: Words) -> None:
-    """Log an entry: a valence from 1 to 7, feelings and areas, and a note after a colon."""
+    """Log an entry. Give a valence from 1 to 7, feelings and areas, and a note after a colon."""
     show(context, lambda person: person.mood.add(" ".join(reading)).text)
 
 
@@ -82,7 +82,7 @@ def chart(
 
 @mood.command(epilog="Example: companion mood insights")
 def insights(context: typer.Context) -> None:
-    """Tell which areas, weekdays and hours go with a better or worse mood."""
+    """Tell what goes with a better or worse mood."""
     show(context, lambda person: person.mood_reports.insights())
 
 

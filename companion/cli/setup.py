@@ -17,7 +17,7 @@ commands = typer.Typer()
 
 @commands.command(epilog="Example: companion setup")
 def setup(context: typer.Context) -> None:
-    """Choose the model, names, time zone and language, and connect Telegram."""
+    """Set up the model, names, time zone, language and Telegram."""
     from companion.cli.models import banner, choose_model
     from companion.core.config_file import load_config
     from companion.core.texts import languages

@@ -60,7 +60,7 @@ class Merge:
     """One fact gives way to another that says the same, and hands it its sources."""
 
     fact_id: int
-    into: int
+    successor_id: int
 
 
 @dataclass(frozen=True)

@@ -146,15 +146,17 @@ class Memory:
         return fact_id
 
     def _merge(self, change: Merge, by: Author) -> int:
-        self._set(by, "retire", change.fact_id, retired_at=self.clock(), successor_id=change.into)
-        known = {source.message_id for source in self.facts.sources(change.into)}
+        self._set(by, "retire", change.fact_id, retired_at=self.clock(), successor_id=change.successor_id)
+        known = {source.message_id for source in self.facts.sources(change.successor_id)}
         for source in self.facts.sources(change.fact_id):
             if source.message_id not in known:
-                self._set(by, "confirm", change.into, source=source.message_id, source_of=change.fact_id)
-        twin, kept = (self.facts.get([fact_id])[0] for fact_id in (change.fact_id, change.into))
+                self._set(
+                    by, "confirm", change.successor_id, source=source.message_id, source_of=change.fact_id
+                )
+        twin, kept = (self.facts.get([fact_id])[0] for fact_id in (change.fact_id, change.successor_id))
         if twin.pinned and not kept.pinned:
             self._set(by, "pin", kept.id, pinned=True)
-        return self._rely_on(by, change.fact_id, change.into)
+        return self._rely_on(by, change.fact_id, change.successor_id)
 
     def _rely_on(self, by: Author, fact_id: int, other_id: int | None = None) -> int:
         """A proposal lapses once a fact that it is about has ended or been taken back."""

@@ -28,7 +28,7 @@ class Wording:
         return load_vocabulary(self.resources)
 
     def feeling(self, entry: Entry) -> str:
-        return " · ".join(filter(None, [str(self.vocabulary.valence(entry.valence)), entry.about]))
+        return f"{self.vocabulary.valence(entry.valence)}{' ·' * bool(entry.labels)} {entry.about}".strip()
 
     def line(self, entry: Entry) -> str:
         note = f' "{clip(" ".join(entry.note.split()), NOTE_CHARS)}"' if entry.note else ""

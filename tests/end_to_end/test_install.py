@@ -37,4 +37,6 @@ def test_an_installed_copy_answers_a_turn(cli, home, model, tmp_path, source):
 
     assert cli("ask", "hi").stdout == "Hello.\n"
     cli("worker", "--drain")
-    assert len(model.calls) == 4
+    assert [call.agent for call in model.calls] == ["driver", "memory", "mood"]
+    assert "findahelpline.com" in cli("ask", "/mood 1: I want my life to be over").stdout
+    cli("mood", "chart", "week")

@@ -31,6 +31,7 @@ async def test_a_made_up_word_is_gone_from_every_byte_and_not_learned_again(star
     assert {"zorblat.md", "persona.md", "companion.db-wal"} <= set(user.files_with("zorblat"))
     model.always("compact", {"summary": "They chatted."})
     model.always("dream", {"summary": ""})
+    await user.listen()  # The evening's rollup.
 
     assert "The user's cat Zorblat is grey." in (await user.say(f"/forget {target}"))[0]
     [answer] = await user.press("Erase")

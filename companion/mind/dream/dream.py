@@ -17,7 +17,7 @@ from companion.core.db import Database, Instant, metadata
 from companion.jobs.kind import Commit
 from companion.jobs.ledger import Job, Ledger
 from companion.memory.cards import NOTES, Card
-from companion.memory.changes import End, Merge, Move
+from companion.memory.changes import End, Move
 from companion.memory.facts import Fact
 from companion.memory.journal import Author, State
 from companion.memory.memory import REMEMBERED, Memory
@@ -90,9 +90,8 @@ class Dream:
         return tidy
 
     def cards_to_sum_up(self) -> list[Card]:
-        return sorted(self.memory.cards.with_old_summary(), key=lambda card: card.summary_revision)[
-            :CARDS_A_NIGHT
-        ]
+        oldest_first = sorted(self.memory.cards.with_old_summary(), key=lambda card: card.summary_revision)
+        return oldest_first[:CARDS_A_NIGHT]
 
     def _expired(self) -> list[Finding]:
         if added := self.memory.journal.additions(self.db.position(_DATED)):
@@ -113,16 +112,9 @@ class Dream:
         made = 0
         for index, finding in enumerate(findings):
             change = finding.change
-            other = (
-                change.into
-                if isinstance(change, Merge)
-                else change.successor_id
-                if isinstance(change, End)
-                else None
-            )
-            ids = {change.fact_id, other or change.fact_id}
+            ids = {change.fact_id, finding.successor_id or change.fact_id}
             involved = [fact for fact in self.memory.facts.get(ids) if fact.is_current]
-            if len(involved) < len(ids) or self._was_put(finding, other):
+            if len(involved) < len(ids) or self._was_put(finding):
                 continue
             if made == self.settings.max_changes:
                 return findings[index:]
@@ -133,11 +125,11 @@ class Dream:
             made += 1
         return ()
 
-    def _was_put(self, finding: Finding, other: int | None) -> bool:
+    def _was_put(self, finding: Finding) -> bool:
         """What the user has rejected, undone or not yet answered is not put to them again."""
         return any(
             entry.dream_id and entry.id == entry.change_id and entry.reason == finding.reason
-            and entry.after.get("successor_id") == other
+            and entry.after.get("successor_id") == finding.successor_id
             for entry in self.memory.journal.of_fact(finding.change.fact_id)
         )  # fmt: skip
 

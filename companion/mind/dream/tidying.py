@@ -40,6 +40,10 @@ class Finding:
     is_safe: bool
     cause: int = 0  # The new fact that led to it.
 
+    @property
+    def successor_id(self) -> int | None:
+        return self.change.successor_id if isinstance(self.change, Merge | End) else None
+
 
 @dataclass(frozen=True)
 class Tidying:
