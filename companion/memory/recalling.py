@@ -48,7 +48,7 @@ def pinned_facts(memory: Memory, tokens: int, _moment: Moment) -> str:
 def latest_reflections(memory: Memory, _moment: Moment) -> str:
     """They hold before the persona has taken them in. Older ones are recalled when they fit the message."""
     latest = memory.facts.latest_about_self(LATEST_REFLECTIONS)
-    return "\n".join(_within(REFLECTION_TOKENS, (f"- {fact.text}" for fact in latest)))
+    return " ".join(_within(REFLECTION_TOKENS, (fact.text for fact in latest)))
 
 
 def card_index(memory: Memory, _moment: Moment) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import regex
@@ -131,7 +131,9 @@ class Introspection:
             self.loop, claim, turn_id, is_small=self.models.is_small("classifier")
         )
         if verdict == "keep":
-            return await self.reconciler.reconcile([claim], turn_id)
+            [change] = await self.reconciler.reconcile([claim], turn_id)
+            # A small model takes any two lessons for rivals.
+            return [replace(change, conflicts=()) if self.models.is_small("memory") else change]
         await asyncio.to_thread(self.traces.note, turn_id, INTROSPECTION.name, "rejected", why=verdict)
         return []
 

@@ -143,7 +143,7 @@ class Embedded(Backend):
     ) -> Usage | None:
         from mistralrs import ChatCompletionRequest
 
-        settings: dict[str, Any] = {"temperature": 0.3, "top_p": 0.9}
+        settings: dict[str, Any] = {"temperature": 0.3, "top_p": 0.9, "frequency_penalty": 0.2}
         if request.schema:
             settings = {
                 "temperature": 0.0,

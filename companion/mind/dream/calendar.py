@@ -84,7 +84,7 @@ class Calendar:
 
     def follow_ups(self) -> str:
         days = {"Yesterday": self.today() - timedelta(1), "Today": self.today()}
-        return "\n".join(f"- {name}: {text}" for name, day in days.items() for text in self.on(day))
+        return " ".join(f"{name}: {text}" for name, day in days.items() for text in self.on(day))
 
 
 def days_ahead(text: str, said_on: date) -> Iterator[tuple[date, bool]]:

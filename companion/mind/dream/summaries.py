@@ -14,6 +14,7 @@ from companion.memory.cards import Card
 from companion.memory.changes import Summarise
 from companion.memory.evidence import invented
 from companion.memory.memory import Memory
+from companion.memory.words import words
 from companion.mind.dream.dream import author
 
 FACTS_CHARS = 6000
@@ -49,7 +50,7 @@ class Summaries:
         summary = " ".join(
             (await self.loop.ask(DREAM, None, title=card.title, facts=listing)).summary.split()
         )
-        if not summary or invented(summary, f"{card.title}\n{listing}"):
+        if not words(summary) or invented(summary, f"{card.title}\n{listing}"):
             await asyncio.to_thread(
                 self.traces.note, None, DREAM.name, "rejected", why="not borne out by the card"
             )
