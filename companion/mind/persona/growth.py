@@ -16,6 +16,7 @@ from companion.jobs.ledger import Job
 from companion.memory.evidence import invented, overlap
 from companion.memory.facts import Fact, Facts
 from companion.memory.journal import Author, State
+from companion.memory.words import sentences
 from companion.mind.character import fault_in
 from companion.mind.gate import gate_persona
 from companion.mind.persona.traits import Directions, manner, moved
@@ -23,6 +24,7 @@ from companion.mind.persona.versions import Persona, Version, without
 
 REFLECTIONS_A_NIGHT = 20
 MIN_CHARS, MAX_CHARS = 20, 1200
+SMALL_SENTENCES = 8
 MIN_KEPT = 0.5  # Of the old text's words.
 _TAKEN_IN, _TRIED = "persona", "persona_tried"  # Cursors on the reflections.
 
@@ -33,6 +35,7 @@ class Rewrite(Output):
 
 TRAITS = Agent("persona", "persona", Directions, prompt="traits")
 PERSONA = Agent("persona", "persona", Rewrite)
+_BRIEF = Agent("persona", "persona", Rewrite, prompt="persona_brief")
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Growth:
         )
         levels = ", ".join(f"{name} {value:.1f}" for name, value in traits.items())
         values = {"core": fixed, "traits": levels, "persona": old.grown, "reflections": reflections}
-        grown = without((await self.loop.ask(PERSONA, None, **values)).persona, f"{core}\n{old.own}")
+        grown = without(await self._written(old, values), f"{core}\n{old.own}")
 
         fault = _fault(grown, old, "\n".join(values.values()))
         if not fault and not self.config.models.is_small("classifier"):
@@ -79,6 +82,13 @@ class Growth:
                 self.db.advance(_TAKEN_IN, new[-1].id)
 
         return commit
+
+    async def _written(self, old: Version, values: dict[str, str]) -> str:
+        if not self.config.models.is_small("persona"):
+            return (await self.loop.ask(PERSONA, None, **values)).persona
+        # A small model cannot revise a text. It adds a sentence, and the oldest make room.
+        added = without((await self.loop.ask(_BRIEF, None, **values)).persona, old.text)
+        return "".join(sentences(f"{old.grown} {added}")[-SMALL_SENTENCES:]) if added else ""
 
     def _reject(self, new: Sequence[Fact], fault: str) -> None:
         self.db.advance(_TRIED, new[-1].id)
