@@ -67,7 +67,7 @@ def main():
     given, settings = options.parse_args(), {}
     if given.ollama:
         create_models(ollama.Client(given.ollama), chat=EMBEDDED_MODEL.removeprefix("local/"))
-        settings["models.default"] = {"model": "ollama_chat/chat", "api_base": given.ollama, "tools": False}
+        settings["models.default"] = {"model": "ollama_chat/chat", "api_base": given.ollama}
     with ExitStack() as stack:
         if telegram := given.telegram and stack.enter_context(BotApi()):
             settings["telegram"] = telegram.config(USER)

@@ -110,7 +110,7 @@ class App:
 
 def _assemble(app: App, name: str) -> Person:
     config, clock, texts, zone = app.config, app.clock, app.texts, app.config.timezone
-    folder, is_small, country = app.home.people / name, config.models.is_small, region_of(zone.key)
+    folder, country = app.home.people / name, region_of(zone.key)
     db = Database(folder / "companion.db")
     ledger = Ledger(db, clock, app.presence)
     messages, outbox = Messages(db), Outbox(ledger)
@@ -131,7 +131,7 @@ def _assemble(app: App, name: str) -> Person:
         disclosure,
         prompts,
         partial(helpline, config.care, country, texts),
-        is_small("driver"),
+        partial(model.is_known_small, "driver"),
     )
 
     search = Search(db, embedder, dict(config.memory.weights), clock, zone)
@@ -144,24 +144,20 @@ def _assemble(app: App, name: str) -> Person:
         Diary(db, memory.journal, is_allowed=config.mood.enabled),
         Wording(resources, texts, zone),
     )
-    inference = Inference(
-        loop, messages, diary, search, wording, outbox, config.mood, is_small("mood"), care.may_ask
-    )
+    inference = Inference(loop, messages, diary, search, wording, outbox, config.mood, care.may_ask)
     wizard, reports = (
         Wizard(db, diary, wording, clock),
         Reports(diary, wording, outbox, folder / "charts", clock),
     )
     mood = MoodCommands(diary, forgetting, wizard, reports, wording, clock)
 
-    reconciler = Reconciler(loop, memory, search, is_small=is_small("memory"))
+    reconciler = Reconciler(loop, memory, search)
     learner = Learner(loop, memory, reconciler, traces, config.models)
     studies = Studies(db, ledger, learner)
-    introspection = Introspection(
-        loop, messages, memory, reconciler, Slips(db, prompts), traces, config.models
-    )
+    introspection = Introspection(loop, messages, memory, reconciler, Slips(db, prompts), traces)
     persona = Persona(db, memory.journal, prompts, folder / "persona.md", clock)
     growth = Growth(db, persona, loop, traces, resources, config)
-    tidying = Tidying(db, memory, search, loop, is_small("dream"))
+    tidying = Tidying(db, memory, search, loop)
     dreams = DreamLog(
         Dream(db, memory, ledger, traces, tidying, Calendar(db, memory), config.dream),
         growth,

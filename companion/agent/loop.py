@@ -24,6 +24,7 @@ class Loop:
         self._model = model
         self._prompts = prompts
         self._traces = traces
+        self.is_small = model.is_small
 
     async def ask(self, agent: Agent[T], turn_id: int | None, /, **values: object) -> T:
         """Run an agent whose whole prompt is its file."""

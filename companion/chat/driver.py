@@ -73,6 +73,7 @@ class Driver:
             assembly = self._assemble(asked, aside)
             return assembly, [censor for guard in self._features.guards if (censor := guard(assembly.moment))]
 
+        await self._model.is_small("driver")  # Layers depend on it.
         assembly, censors = await asyncio.to_thread(prepare)
         shown = None if censors else lambda text: show(before(self._any_mark, text))
         written = await self._write(asked[0].id, assembly.parts, steps, shown)

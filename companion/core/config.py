@@ -131,6 +131,7 @@ class ModelSpec(Section):
     context: int | None = Field(default=None, ge=1024)
     timeout: PositiveFloat | None = None
     tools: bool = True
+    small: bool | None = None
     price: Price | None = None
     options: dict[str, Any] = {}
     fallback: Self | None = None
@@ -171,10 +172,6 @@ class Models(Section):
 
     def of(self, role: Role) -> ModelSpec:
         return getattr(self, role) or self.default
-
-    def is_small(self, role: Role) -> bool:
-        """A small model is asked for less, and code checks more of its work."""
-        return self.of(role).engine == "embedded"
 
     def in_use(self) -> list[ModelSpec]:
         """Each once, fallbacks included."""

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from companion.core.config import Models, ModelSpec, Role
@@ -45,6 +46,15 @@ class Model:
 
     def has_tools(self, role: Role) -> bool:
         return self._engines.backend(self._models.of(role)).has_tools
+
+    def is_known_small(self, role: Role) -> bool:
+        return self._engines.backend(self._models.of(role)).is_small
+
+    async def is_small(self, role: Role) -> bool:
+        if (spec := self._models.of(role)).engine == "ollama":  # Only it can say how large its model is.
+            with suppress(ModelUnavailable):
+                await self._engines.backend(spec).prepare()
+        return self.is_known_small(role)
 
     def price(self, spec: ModelSpec, usage: Usage) -> float | None:
         """In dollars, if it is known."""

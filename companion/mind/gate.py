@@ -57,20 +57,17 @@ _OPENER = regex.compile(r"(?i)^(?:\W|got|finally|still|really|never|always|lol|b
 _OWN = regex.compile(r"(?i)\b(?:i|im|ive|my|me|we|our|us|mum|mom|dad)\b")
 
 
-async def gate(
-    loop: Loop, claims: Sequence[Supported], turn_id: int | None, *, is_small: bool
-) -> list[Verdict]:
-    if not is_small:
+async def gate(loop: Loop, claims: Sequence[Supported], turn_id: int | None) -> list[Verdict]:
+    if not await loop.is_small("classifier"):
         return await CLASSIFIER.ask(loop, [*map(_shown, claims)], turn_id)
     return [
-        by_grammar(claim) or (await CLASSIFIER.ask_briefly(loop, [claim.wording], turn_id))[0]
-        for claim in claims
+        by_grammar(claim) or (await CLASSIFIER.ask(loop, [claim.wording], turn_id))[0] for claim in claims
     ]
 
 
-async def gate_reflection(loop: Loop, claim: Supported, turn_id: int | None, *, is_small: bool) -> str:
+async def gate_reflection(loop: Loop, claim: Supported, turn_id: int | None) -> str:
     """A small model cannot judge these. The note must then echo the user's own words."""
-    if not is_small:
+    if not await loop.is_small("classifier"):
         return (await _OF_REFLECTIONS.ask(loop, [_shown(claim)], turn_id))[0]
     if is_make_believe(claim.message.text):
         return "fiction"
@@ -78,7 +75,9 @@ async def gate_reflection(loop: Loop, claim: Supported, turn_id: int | None, *, 
 
 
 async def gate_persona(loop: Loop, core: str, text: str) -> str | None:
-    """Returns its fault."""
+    """Returns its fault. A small model cannot judge this, which leaves the checks of code."""
+    if await loop.is_small("classifier"):
+        return None
     [verdict] = await _OF_PERSONAS.ask(loop, [f"Core: {core}\nDescription: {text}"], None)
     return None if verdict == "keep" else f"it is {verdict}"
 

@@ -12,7 +12,6 @@ from companion.agent.chain import Batch
 from companion.agent.loop import Loop
 from companion.agent.substance import is_small_talk
 from companion.agent.traces import Traces
-from companion.core.config import Models
 from companion.core.messages import Message, Messages, Origin
 from companion.core.secrets import redact
 from companion.jobs.kind import Commit
@@ -90,7 +89,6 @@ class Introspection:
     reconciler: Reconciler
     slips: Slips
     traces: Traces
-    models: Models
 
     async def read(self, batch: Batch, *, always: bool = False) -> Commit | None:
         exchange = _untainted(batch)
@@ -117,7 +115,7 @@ class Introspection:
         return commit if changes or slip else None
 
     async def _ask(self, conversation: str, theirs: Sequence[Message], turn_id: int | None) -> Reflection:
-        if not self.models.is_small("introspection"):
+        if not await self.loop.is_small("introspection"):
             return await self.loop.ask(INTROSPECTION, turn_id, conversation=conversation)
         # A small model finds no reaction anywhere, so code points one out.
         said = (s.strip() for m in reversed(theirs) for s in sentences(clip(m.text, MESSAGE_CHARS)))
@@ -127,13 +125,11 @@ class Introspection:
 
     async def _admitted(self, claim: Supported, turn_id: int | None) -> list[AddFact]:
         fault = fault_in(claim.wording)
-        verdict = fault or await gate_reflection(
-            self.loop, claim, turn_id, is_small=self.models.is_small("classifier")
-        )
+        verdict = fault or await gate_reflection(self.loop, claim, turn_id)
         if verdict == "keep":
             [change] = await self.reconciler.reconcile([claim], turn_id)
             # A small model takes any two lessons for rivals.
-            return [replace(change, conflicts=()) if self.models.is_small("memory") else change]
+            return [replace(change, conflicts=()) if await self.loop.is_small("memory") else change]
         await asyncio.to_thread(self.traces.note, turn_id, INTROSPECTION.name, "rejected", why=verdict)
         return []
 

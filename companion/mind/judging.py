@@ -27,6 +27,8 @@ class Judge(Generic[A]):
     plain_words: Mapping[str, A]
 
     async def ask(self, loop: Loop, items: Sequence[str], turn_id: int | None) -> list[A]:
+        if items and await loop.is_small(self.role):
+            return await self._ask_briefly(loop, items, turn_id)
         answers = []
         for some in (items[start : start + AT_ONCE] for start in range(0, len(items), AT_ONCE)):
             exactly = GenericAlias(list, self.answer), Field(min_length=len(some), max_length=len(some))
@@ -36,7 +38,7 @@ class Judge(Generic[A]):
             ).answers
         return answers
 
-    async def ask_briefly(self, loop: Loop, items: Sequence[str], turn_id: int | None) -> list[A]:
+    async def _ask_briefly(self, loop: Loop, items: Sequence[str], turn_id: int | None) -> list[A]:
         agent = self._agent(f"{self.name}_brief", answer=Literal[tuple(self.plain_words)])
         return [self.plain_words[(await loop.ask(agent, turn_id, item=item)).answer] for item in items]
 

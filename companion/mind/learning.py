@@ -41,10 +41,8 @@ class Learner:
         self._loop = loop
         self._memory = memory
         self._traces = traces
-        self._is_small = models.is_small("memory")
         # Local models miss facts when shown several messages, and their calls cost nothing.
         self.batch_size = 8 if models.of("memory").engine == "hosted" else 1
-        self._has_small_gate = models.is_small("classifier")
         self._reconciler = reconciler
         # While the classifier is down the job keeps coming back; its claims need not be bought each time.
         self._waiting: tuple[str, list[Claim]] = ("", [])
@@ -52,7 +50,7 @@ class Learner:
     async def learn(self, batch: Batch) -> Commit:
         supported, dropped = await asyncio.to_thread(self._sift, await self._claims(batch), batch)
         kept = []
-        verdicts = await gate(self._loop, supported, batch.turn_id, is_small=self._has_small_gate)
+        verdicts = await gate(self._loop, supported, batch.turn_id)
         for claim, verdict in zip(supported, verdicts, strict=True):
             if verdict == "keep":
                 kept.append(claim)
@@ -79,8 +77,9 @@ class Learner:
         )
         if (transcript := "\n".join(lines)) != self._waiting[0]:
             claims: list[Claim] = []
-            for piece in pieces(transcript, SMALL_PIECE_CHARS if self._is_small else PIECE_CHARS):
-                agent = _brief_agent(piece) if self._is_small else MEMORY
+            is_small = await self._loop.is_small("memory")
+            for piece in pieces(transcript, SMALL_PIECE_CHARS if is_small else PIECE_CHARS):
+                agent = _brief_agent(piece) if is_small else MEMORY
                 found: Any = await self._loop.ask(
                     agent, batch.turn_id, conversation=piece, cards=", ".join(TOPICS)
                 )

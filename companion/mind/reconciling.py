@@ -51,10 +51,10 @@ class Known:
 
 
 class Reconciler:
-    def __init__(self, loop: Loop, memory: Memory, search: Search, *, is_small: bool) -> None:
+    def __init__(self, loop: Loop, memory: Memory, search: Search) -> None:
         self._memory = memory
         self._search = search
-        self._ask = partial(RECONCILER.ask_briefly if is_small else RECONCILER.ask, loop)
+        self._ask = partial(RECONCILER.ask, loop)
 
     async def reconcile(self, claims: Sequence[Supported], turn_id: int | None) -> list[AddFact]:
         changes = [claim.change for claim in claims]

@@ -49,7 +49,6 @@ class Inference:
     wording: Wording
     outbox: Outbox
     settings: config.Mood
-    is_small: bool
     may_ask: Callable[[str], bool]  # Whether a question would be welcome after this message.
 
     async def read(self, batch: Batch) -> Commit | None:
@@ -69,7 +68,9 @@ class Inference:
             return None
         if not (is_sure or mood.confidence >= self.settings.propose_from):
             return None
-        if not (found := quoted(mood.feeling, batch.from_user)) or (self.is_small and _is_not_theirs(*found)):
+        if not (found := quoted(mood.feeling, batch.from_user)):
+            return None
+        if await self.loop.is_small("mood") and _is_not_theirs(*found):
             return None
         message, quote = found
         entry = Entry(

@@ -124,6 +124,13 @@ async def test_ollama_streams_a_reply_and_keeps_to_a_schema(start, ollama_url):
     assert done.answer.usage.cost == 0
 
 
+@pytest.mark.parametrize(("setting", "is_small"), [(None, True), (False, False)])
+async def test_ollama_tells_that_a_model_is_small(start, ollama_url, setting, is_small):
+    user = start(models__default={"model": "ollama_chat/chat", "api_base": ollama_url, "small": setting})
+
+    assert await user.person.model.is_small("memory") == is_small
+
+
 async def test_a_model_that_ollama_lacks_is_named_with_the_fix(start, ollama_url):
     user = start(models__default={"model": "ollama_chat/absent", "api_base": ollama_url})
 

@@ -77,6 +77,7 @@ class Embedded(Backend):
     def __init__(self, spec: ModelSpec, turn_marker: Path, quiet_seconds: float) -> None:
         super().__init__(spec, window=4096, patience=600)
         self.has_tools = False  # Models this small call tools wrongly more often than rightly.
+        self.is_small = spec.small is not False
         # This family takes notes inside a user's message for the user's own words, and echoes them.
         self.takes_late_system = "SmolLM" in spec.name
         self._marker = turn_marker

@@ -19,6 +19,8 @@ from companion.llm.prompt import Answer, Part, Request, ToolCall, Usage
 if TYPE_CHECKING:
     import ollama
 
+SMALL_PARAMETERS = 3.5e9
+
 
 def client_options(url: str, key: str | None = None) -> dict[str, Any]:
     # Given no header, the client would send whichever key lies in the environment.
@@ -95,7 +97,11 @@ class Ollama(Backend):
         with explained(self._url, self.spec.name):
             about = ollama.Client(timeout=10, **options).show(self.spec.name)
         self.has_tools &= "tools" in (about.capabilities or ())
-        limits = [limit for key, limit in (about.modelinfo or {}).items() if key.endswith(".context_length")]
+        facts = about.modelinfo or {}
+        if self.spec.small is None:
+            self.is_small = 0 < facts.get("general.parameter_count", 0) < SMALL_PARAMETERS
+        self.takes_late_system = self.is_small  # It would take notes inside a message for the user's words.
+        limits = [limit for key, limit in facts.items() if key.endswith(".context_length")]
         self.window = min([self.window, *limits])
         return ollama.AsyncClient(**options)
 

@@ -22,7 +22,7 @@ class Care:
     disclosure: Disclosure
     prompts: Prompts
     helpline: Callable[[str], str]  # It is given the message, so as to answer in its language.
-    is_small: bool
+    is_small: Callable[[], bool]
 
     def feature(self) -> Feature:
         return Feature(
@@ -46,7 +46,7 @@ class Care:
 
     def _watch(self, _moment: Moment) -> str:
         """A large model reads any language, and between the lines. A small one would only copy the mark."""
-        return "" if self.is_small else MARK
+        return "" if self.is_small() else MARK
 
     def _helpline_unless_sent(self, moment: Moment, is_called_for: bool) -> str:
         """Messages that were judged one by one as they came may show more when read together."""

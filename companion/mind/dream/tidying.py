@@ -51,7 +51,6 @@ class Tidying:
     memory: Memory
     search: Search
     loop: Loop
-    is_small: bool
 
     async def find(self, new: Sequence[Fact]) -> list[Finding]:
         pairs, moves, unfiled = await asyncio.to_thread(self._survey, new)
@@ -61,22 +60,17 @@ class Tidying:
             for (a, b, *_), same in zip(pairs, repeats, strict=True)
             if not same
         ]
-        answers = iter(
-            await (COMPARER.ask_briefly if self.is_small else COMPARER.ask)(self.loop, items, None)
-        )
+        answers = iter(await COMPARER.ask(self.loop, items, None))
         found = [
             finding
             for pair, same in zip(pairs, repeats, strict=True)
             if (finding := _resolved(*pair, "same" if same else next(answers).new))
         ]
-        topics = await (FILER.ask_briefly if self.is_small else FILER.ask)(
-            self.loop, [f.text for f in unfiled], None
-        )
+        topics = await FILER.ask(self.loop, [f.text for f in unfiled], None)
         shelves = {card.slug: card.id for card in await asyncio.to_thread(self.memory.cards.all)}
+        is_safe = bool(unfiled) and not await self.loop.is_small("dream")
         moves += (
-            Finding(
-                Move(fact.id, shelves[topic]), "it belongs there", is_safe=not self.is_small, cause=fact.id
-            )
+            Finding(Move(fact.id, shelves[topic]), "it belongs there", is_safe=is_safe, cause=fact.id)
             for fact, topic in zip(unfiled, topics, strict=True)
             if topic != NOTES
         )

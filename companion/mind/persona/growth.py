@@ -66,10 +66,9 @@ class Growth:
         values = {"core": fixed, "traits": levels, "persona": old.grown, "reflections": reflections}
         grown = without(await self._written(old, values), f"{core}\n{old.own}")
 
-        fault = _fault(grown, old, "\n".join(values.values()))
-        if not fault and not self.config.models.is_small("classifier"):
-            fault = await gate_persona(self.loop, core, grown)
-        if fault:
+        if fault := _fault(grown, old, "\n".join(values.values())) or await gate_persona(
+            self.loop, core, grown
+        ):
             return partial(self._reject, new, fault)
         state: State = "proposed" if self.config.dream.mode == "confirm" else "applied"
         by = Author("dream", f"{len(new)} new reflections", state, dream_id=job.payload["dream"])
@@ -84,7 +83,7 @@ class Growth:
         return commit
 
     async def _written(self, old: Version, values: dict[str, str]) -> str:
-        if not self.config.models.is_small("persona"):
+        if not await self.loop.is_small("persona"):
             return (await self.loop.ask(PERSONA, None, **values)).persona
         # A small model cannot revise a text. It adds a sentence, and the oldest make room.
         added = without((await self.loop.ask(_BRIEF, None, **values)).persona, old.text)
