@@ -1,10 +1,11 @@
 """The wiring: the one place that lists the features and hands each what it uses."""
 
 import threading
+from dataclasses import replace
 from functools import partial
 
 from companion.agent.chain import Chain
-from companion.agent.feature import Command, Feature
+from companion.agent.feature import Feature
 from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
 from companion.agent.tool import Effect, Toolbox
@@ -15,7 +16,13 @@ from companion.chat.context import Context
 from companion.chat.conversation import Conversation
 from companion.chat.driver import Driver, history_budget
 from companion.chat.feature import history_feature, shape_command
+from companion.chat.filing import Filing
+from companion.chat.inbox import Inbox
+from companion.chat.intake import Intake
 from companion.chat.off_record import OffRecord
+from companion.chat.photos import Photos
+from companion.chat.reports import Usage
+from companion.chat.senses import Senses
 from companion.chat.turns import CHAT, TOOLS, Turns
 from companion.core.clock import Clock, system_clock
 from companion.core.config import Config
@@ -29,7 +36,7 @@ from companion.jobs.outbox import Outbox
 from companion.jobs.presence import Presence
 from companion.jobs.scheduler import Offer, Scheduler
 from companion.llm.embeddings import open_embedder
-from companion.llm.engines import Engines, label
+from companion.llm.engines import Engines
 from companion.llm.gateway import Model
 from companion.llm.identifiers import region_of
 from companion.llm.meter import Meter
@@ -40,6 +47,7 @@ from companion.memory.feature import memory_feature, wiping_feature
 from companion.memory.forgetting import Forgetting
 from companion.memory.memory import Memory
 from companion.memory.narration import Narrator
+from companion.memory.retracting import retract
 from companion.memory.search.search import Search
 from companion.mind.care.disclosure import Disclosure
 from companion.mind.care.feature import Care
@@ -67,7 +75,10 @@ from companion.mood.inference import Inference
 from companion.mood.reports import Reports
 from companion.mood.wizard import Wizard
 from companion.mood.wording import Wording
-from companion.person import Person, count_jobs, owed
+from companion.person import Person
+from companion.voice.reply_mode import ReplyModes
+from companion.voice.speaker import Speaker
+from companion.voice.transcriber import Transcriber
 
 QUIET_SECONDS = 10  # The pause in a conversation after which the embedded model turns to background work.
 
@@ -83,6 +94,8 @@ class App:
         self.clock = clock
         self.texts = Texts(config.language)
         self.engines = Engines(home.run, quiet_seconds=quiet_seconds)
+        self.transcriber = Transcriber(config.voice.stt, config.voice.idle_seconds)
+        self.speaker = Speaker(config.voice.tts, config.voice.idle_seconds, region_of(config.timezone.key))
         self.presence = Presence(home)
         self._people: dict[str, Person] = {}
         self._opening = threading.Lock()
@@ -105,6 +118,8 @@ class App:
     def close(self) -> None:
         for person in self._people.values():
             person.db.close()
+        self.transcriber.close()
+        self.speaker.close()
         self.presence.close()
 
 
@@ -169,11 +184,8 @@ def _assemble(app: App, name: str) -> Person:
     chat_history = History(db, ledger, CHAT, turns.said, partial(history_budget, model, config))
     tool_history = History(db, ledger, TOOLS, turns.calls, lambda: config.chat.tool_history_tokens)
 
-    def status(_argument: str) -> str:
-        spending = {"spent": meter.today()[0], "cap": config.budget.daily_usd}
-        return texts(
-            "status", model=label(config.models.of("driver")), **count_jobs(owed(ledger)), **spending
-        )
+    usage = Usage(ledger, messages, meter, config, texts, clock)
+    modes = ReplyModes(db, config.voice.tts.reply_mode, texts)
 
     def shape(text: str) -> dict[str, int]:
         return driver.shape([Message(0, clock(), Origin.USER, "", text)], toolbox)
@@ -189,7 +201,8 @@ def _assemble(app: App, name: str) -> Person:
         introspection_feature(Reflecting(introspection, ledger, texts)),
         wiping_feature(db, traces, scrubber),
         care.feature(),
-        Feature(commands=[shape_command(shape, texts), Command("status", status)]),
+        Feature(on_edit=[partial(retract, db, memory, search)]),
+        Feature(commands=[modes.command(), shape_command(shape, texts), *usage.commands()]),
     ])  # fmt: skip
     chain = Chain(db, ledger, messages, offered.links, batch_small_talk=config.memory.batch_small_talk)
     offered = Feature.combined([Feature(jobs=chain.kinds(), after_turn=[chain.start]), offered])
@@ -198,16 +211,25 @@ def _assemble(app: App, name: str) -> Person:
     context, toolbox = Context(turns, prompts, offered.layers, clock, zone), Toolbox(offered.tools)
     driver = Driver(loop, model, context, prompts, config, offered)
     discreet = Model(config.models, app.engines, Scrubber(db, country, keeps_contacts=False), meter)
+    discreet_loop = Loop(db, discreet, prompts, traces=None)
     off_record = OffRecord(
         db,
-        Driver(Loop(db, discreet, prompts, traces=None), discreet, context, prompts, config, offered),
+        Driver(discreet_loop, discreet, context, prompts, config, offered),
         Toolbox(tool for tool in offered.tools if tool.effect is Effect.READ),
+        modes.speaks,
         texts,
         clock,
     )
-    conversation = Conversation(db, ledger, driver, toolbox, off_record, offered, texts, clock)
+    conversation = Conversation(db, ledger, driver, toolbox, off_record, offered, modes.speaks, texts, clock)
+
+    senses = Senses(app.transcriber, app.speaker, modes, Photos(loop, model, prompts), prompts, texts)
+    discreet_senses = replace(senses, photos=Photos(discreet_loop, discreet, prompts))
+    inbox = Inbox(db, ledger, conversation, discreet_senses, offered, prompts, clock)
+    intake = Intake(ledger, inbox, senses, Filing(db, memory, diary, wording), texts, clock)
+    offered = Feature.combined([offered, intake.feature()])
     commands = Commands(offered.commands, outbox, texts, conversation.prepare)
     return Person(
         name, db, ledger, messages, memory, search, card_files, control, studies, persona, dreams, disclosure,
-        diary, mood, reports, meter, traces, model, driver, shape, conversation, commands, offered.jobs,
+        diary, mood, reports, meter, traces, model, driver, shape, prompts, inbox, intake, conversation,
+        commands, offered.jobs,
     )  # fmt: skip

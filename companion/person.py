@@ -2,21 +2,24 @@
 
 import asyncio
 import logging
-from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from companion.agent.prompts import Prompts
 from companion.agent.traces import Traces
-from companion.chat.channel import Channel
+from companion.chat.channel import Carrier, Channel
 from companion.chat.commands import Commands
 from companion.chat.conversation import Conversation
 from companion.chat.driver import Driver
+from companion.chat.inbox import Inbox
+from companion.chat.intake import Intake
+from companion.chat.reports import owed
 from companion.core.db import Database
 from companion.core.errors import Problem
 from companion.core.messages import Messages
 from companion.jobs.kind import Kind
 from companion.jobs.ledger import Job, Ledger
-from companion.jobs.outbox import ANYWHERE, PREFIX, Outbox
+from companion.jobs.outbox import ANYWHERE, Outbox
 from companion.llm.gateway import Model
 from companion.llm.meter import Meter
 from companion.memory.card_files import CardFiles
@@ -58,12 +61,16 @@ class Person:
     model: Model
     driver: Driver
     shape: Callable[[str], dict[str, int]]  # The prompt's layers for a message, in tokens.
+    prompts: Prompts
+    inbox: Inbox
+    intake: Intake
     conversation: Conversation
     commands: Commands
     background: Sequence[Kind]
 
     def kinds_for(self, channel: Channel) -> list[Kind]:
-        return [*self.answering(channel.name, channel), *self.delivering(channel)]
+        reading = self.intake.kinds(channel) if isinstance(channel, Carrier) else []
+        return [*reading, *self.answering(channel.name, channel), *self.delivering(channel)]
 
     def answering(self, name: str, channel: Channel | None = None) -> list[Kind]:
         return [self.conversation.kind(name, channel), self.commands.kind(name)]
@@ -91,14 +98,3 @@ class Person:
                 await step()
             except Problem as problem:
                 log.warning("%s", problem)
-
-
-def owed(ledger: Ledger) -> list[Job]:
-    """Without what waits for the user to open a chat, which no worker can do."""
-    waiting = {PREFIX + name for name in ("terminal", "ask", ANYWHERE)}
-    return [job for job in ledger.owed() if job.kind not in waiting]
-
-
-def count_jobs(jobs: Sequence[Job]) -> dict[str, int]:
-    states = Counter(job.state for job in jobs)
-    return {"pending": states["open"], "failed": states["failed"]}

@@ -1,11 +1,12 @@
 """Every test gets an empty home, no provider's variables, and servers of its own."""
 
+import asyncio
 import os
 import re
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, asynccontextmanager, closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -14,10 +15,16 @@ import pytest
 from hypothesis import settings
 
 from companion.app import App
+from companion.channels.running import serve
+from companion.core.config import TextToSpeech
 from companion.core.config_file import load_config, update_config
+from companion.core.errors import Problem
 from companion.core.home import Home
+from companion.voice.models import piper_file
+from tests import whisper_model
 from tests.fakes.model import ScriptedModel
 from tests.fakes.server import free_port, is_listening, wait_until
+from tests.fakes.speech_server import SpeechServer
 from tests.fakes.telegram import BotApi
 from tests.harness import Cli, User
 
@@ -107,6 +114,45 @@ def start(home, clock):
 @pytest.fixture
 def user(start):
     return start()
+
+
+@pytest.fixture
+def running(start, telegram, model):
+    """The service, in this process, for these Telegram accounts."""
+    model.finds_nothing()
+
+    @asynccontextmanager
+    async def running(*allowed, webhook=None, **settings):
+        user = start(telegram=telegram.config(*allowed) | {"webhook": webhook}, **settings)
+        service = asyncio.create_task(serve(user.app, telegram=True))
+        try:
+            yield user
+        finally:
+            assert service.cancel()
+            await asyncio.wait([service])
+
+    return running
+
+
+@pytest.fixture(scope="session")
+def whisper(clean_environment):
+    if not (folder := whisper_model.folder_of()).exists():
+        pytest.skip("run `uv run python -m tests.whisper_model` once")
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def piper(clean_environment):
+    try:
+        piper_file(TextToSpeech().model)
+    except Problem as problem:
+        pytest.skip(str(problem))
+
+
+@pytest.fixture
+def speech_server():
+    with SpeechServer() as server:
+        yield server
 
 
 @pytest.fixture

@@ -10,6 +10,9 @@ from pathlib import Path
 import pexpect
 
 from companion.chat.channel import Arrival
+from tests.fakes.server import until
+
+ME = 42  # On Telegram.
 
 
 class User:
@@ -31,7 +34,7 @@ class User:
             self.person.disclosure.welcome()
 
     @asynccontextmanager
-    async def draft(self, turn_id):
+    async def draft(self, turn_id, is_spoken=False):
         yield self.drafts.append
 
     def sends(self, said):
@@ -46,7 +49,7 @@ class User:
 
     async def send(self, *texts, **details):
         details.setdefault("time", self.app.clock())
-        await self.person.conversation.receive(self.name, [Arrival(text, **details) for text in texts])
+        await self.person.inbox.receive(self.name, [Arrival(text, **details) for text in texts])
 
     async def listen(self):
         """Returns what was said to them meanwhile."""
@@ -150,3 +153,8 @@ class Cli:
 
 def texts(hits):
     return [hit.text for hit in hits]
+
+
+async def replies(telegram, count, user=ME):
+    await until(lambda: len(telegram.texts(user)) >= count, 60)
+    return telegram.texts(user)

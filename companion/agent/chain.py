@@ -12,7 +12,7 @@ from functools import partial
 from companion.agent.substance import is_small_talk
 from companion.core.db import Database
 from companion.core.messages import Message, Messages, Origin
-from companion.jobs.kind import Commit, Kind
+from companion.jobs.kind import Commit, Kind, NotNow
 from companion.jobs.ledger import Job, Ledger
 
 BATCH_CHARS = 6000
@@ -78,6 +78,9 @@ class Chain:
         apply = await link.read(batch) if batch.from_user else None
 
         def commit() -> None:
+            stored = {m.id: m.text for m in self._messages.get([m.id for m in batch.messages])}
+            if any(stored.get(m.id, m.text) != m.text for m in batch.messages):
+                raise NotNow("a message was edited while it was being read.", timedelta())
             if apply:
                 apply()
             self._pass_on(link, job, batch)

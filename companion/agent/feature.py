@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from companion.agent.chain import Link
 from companion.agent.tool import Effect, Tool
+from companion.core.messages import Message
 from companion.jobs.kind import Kind
 from companion.jobs.outbox import Said
 
@@ -22,6 +23,7 @@ class Command:
     run: Callable[[str], str | Said]  # From what follows the name, to Markdown.
     usage: str = ""  # `TEXT` must be given; `[TEXT]` may be.
     effect: Effect = Effect.READ
+    is_list: bool = False  # A chat shows it a page at a time.
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,14 @@ class Erasure:
     message_ids: Collection[int]
     since: datetime  # Nothing older can have come from it.
     shows_in: Callable[[str], bool]  # Whether a text has a word that only the erased texts held.
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A message that the user has corrected. The agents will read the new one, as they read any."""
+
+    old: Message
+    new: Message
 
 
 @dataclass(frozen=True)
@@ -98,6 +108,7 @@ class Feature:
     before_turn: Sequence[Callable[[], Sequence[str]]] = ()
     # Run in the transaction that ends a turn, with the id of its last message.
     after_turn: Sequence[Callable[[int], object]] = ()
+    on_edit: Sequence[Callable[[Edit], object]] = ()  # Run in the transaction that stores it.
     on_forget: Sequence[Callable[[Erasure], object]] = ()  # Run in the transaction that erases.
 
     @classmethod

@@ -26,7 +26,7 @@ class Ask:
         self.notices: list[str] = []
         self.additions: list[str] = []
 
-    def draft(self, turn_id: int) -> AbstractAsyncContextManager[Show]:
+    def draft(self, turn_id: int, *, is_spoken: bool = False) -> AbstractAsyncContextManager[Show]:
         # What is written to a pipe cannot be taken back if the model fails halfway.
         return live_draft(Console()) if sys.stdout.isatty() else nullcontext(lambda _: None)
 
@@ -53,9 +53,9 @@ async def ask(app: App, text: str, *, off_record: bool) -> None:
     channel.catching_up = False
     arrival = Arrival(text, app.clock())
     if off_record or (not parse_command(text) and person.conversation.off_record.is_on(channel.name)):
-        await person.conversation.receive_aside(channel, arrival)
+        await person.inbox.receive_aside(channel, arrival)
     else:
-        await person.conversation.receive(channel.name, [arrival])
+        await person.inbox.receive(channel.name, [arrival])
         await scheduler.take_on(person.answering(channel.name, channel))
         await scheduler.run(drain=True)
         await person.conversation.off_record.finish()  # After `/offrecord some message`.

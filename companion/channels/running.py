@@ -6,7 +6,6 @@ from contextlib import AsyncExitStack
 from companion.app import App
 from companion.channels.ask import Ask
 from companion.channels.service import serving
-from companion.channels.telegram.attachments import fetching
 from companion.channels.telegram.bot import open_bot
 from companion.channels.telegram.chat import TelegramChat
 from companion.channels.telegram.door import Door, accounts
@@ -31,7 +30,8 @@ async def drain(app: App) -> None:
         if telegram.token:
             bot = await stack.enter_async_context(open_bot(telegram))
             chats = {
-                name: TelegramChat(bot, user) for user, name in accounts(app, telegram.allowed_users).items()
+                name: TelegramChat(bot, user, app.speaker)
+                for user, name in accounts(app, telegram.allowed_users).items()
             }
         service = await stack.enter_async_context(serving(app, drain=True))
         for name in app.names():
@@ -39,5 +39,5 @@ async def drain(app: App) -> None:
             for channel in (Ask, Terminal, TelegramChat):
                 await scheduler.take_on(person.answering(channel.name))
             if name in chats:
-                await scheduler.take_on([*person.delivering(chats[name]), fetching(app, person, bot)])
+                await scheduler.take_on([*person.delivering(chats[name]), *person.intake.kinds(chats[name])])
             await scheduler.run(drain=True)

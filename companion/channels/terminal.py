@@ -53,7 +53,7 @@ class Terminal:
         self._buttons: dict[str, Button] = {}  # The last that were shown, by what presses them.
 
     @asynccontextmanager
-    async def draft(self, turn_id: int) -> AsyncIterator[Show]:
+    async def draft(self, turn_id: int, *, is_spoken: bool = False) -> AsyncIterator[Show]:
         # A reply that comes late, with the prompt open, appears whole instead of over the user's typing.
         is_free = self._console.is_terminal and not (self._session and self._session.app.is_running)
         async with live_draft(self._console) if is_free else nullcontext(lambda _: None) as show:
@@ -95,7 +95,7 @@ class Terminal:
         while (line := await self._read(person)) not in ("/quit", "/exit", None):
             if line:
                 text = self._buttons[line].command if line in self._buttons else line
-                await person.conversation.receive(self.name, [Arrival(text, self._app.clock())])
+                await person.inbox.receive(self.name, [Arrival(text, self._app.clock())])
                 await self._wait_for_replies(person)
 
     async def _read(self, person: Person) -> str | None:

@@ -4,27 +4,50 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from companion.core.messages import Origin
 from companion.jobs.outbox import Said, Send
 from companion.llm.gateway import Show
 
+Medium = Literal["voice", "photo", "document"]
+
+
+@dataclass(frozen=True)
+class Attachment:
+    medium: Medium
+    file_id: str
+    name: str = ""  # A voice note has none; a recording, which may be of anyone, has.
+    size: int = 0  # Like the seconds, as the sender claims.
+    seconds: float = 0
+    album: str | None = None
+
 
 @dataclass(frozen=True)
 class Arrival:
-    text: str
+    text: str  # With an attachment, its caption.
     time: datetime
     source_id: str | None = None  # The channel's own id, by which a second delivery is recognised.
     origin: Origin = Origin.USER
     pressed: str | None = None  # If a button sent it, the id of the message that the button is under.
+    corrects: str | None = None  # If it is an edit, the source id of its message.
+    context: str | None = None  # For the model: what it quotes.
+    attachment: Attachment | None = None
+    is_spoken: bool = False
 
 
 class Channel(Protocol):
     name: str
 
-    def draft(self, turn_id: int) -> AbstractAsyncContextManager[Show]:
+    def draft(self, turn_id: int, *, is_spoken: bool = False) -> AbstractAsyncContextManager[Show]:
         """Shows a reply while it is being written. A draft may be lost; the reply itself is sent."""
 
     def sends(self, said: Said) -> Sequence[Send]:
         """The steps that deliver a text. After a crash, those that were completed are skipped."""
+
+
+@runtime_checkable
+class Carrier(Channel, Protocol):
+    """A channel whose messages may have attachments."""
+
+    async def fetch(self, file_id: str) -> bytes: ...

@@ -8,13 +8,15 @@ from functools import partial
 
 from companion.agent.feature import Command
 from companion.agent.tool import Effect
+from companion.chat.pages import PAGE, page
 from companion.core.errors import Problem
 from companion.core.texts import Texts
 from companion.jobs.kind import Commit, Kind
 from companion.jobs.ledger import Job
 from companion.jobs.outbox import Outbox, Said
 
-OFF_RECORD = "offrecord"  # Not a job like the others: it must hold for the very next message.
+# Not jobs like the others: they must hold for the very next message.
+OFF_RECORD, STOP = "offrecord", "stop"
 
 # Not a path such as /etc/hosts. Telegram may add the bot's name.
 _COMMAND = re.compile(r"/([A-Za-z]\w{0,31})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
@@ -36,7 +38,9 @@ class Commands:
 
     def menu(self) -> dict[str, str]:
         return {
-            name: self._texts(f"help_{name}") for name in (*self._commands, OFF_RECORD) if " " not in name
+            name: self._texts(f"help_{name}")
+            for name in (*self._commands, OFF_RECORD, STOP)
+            if " " not in name
         }
 
     def kind(self, channel: str) -> Kind:
@@ -74,9 +78,21 @@ class Commands:
 
     def _answer(self, name: str, argument: str) -> Said:
         try:
-            return self.run(name, argument)
+            number = 1
+            if name == PAGE and (turned := re.fullmatch(r"([0-9]{1,6}) (\w+) ?(.*)", argument, re.DOTALL)):
+                if not self._is_list(turned[2], turned[3]):
+                    raise Problem(self._texts("unknown_command", name=name))
+                number, name, argument = int(turned[1]), turned[2], turned[3]
+            said = self.run(name, argument)
+            if self._is_list(name, argument):
+                return page(said.text, number, f"{name} {argument}".strip(), self._texts)
+            return said
         except Problem as problem:
             return Said(str(problem), is_notice=True)
+
+    def _is_list(self, name: str, argument: str) -> bool:
+        command, _ = self._find(name, argument)
+        return bool(command and command.is_list)
 
     def _help(self, _argument: str) -> str:
         calls = {name: f"/{name} {command.usage}".strip() for name, command in self._commands.items()}

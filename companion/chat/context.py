@@ -89,7 +89,7 @@ class Context:
                 yield layer.name, text and self._prompts.text(f"layers/{layer.name}", text=text)
 
     def _new(self, message: Message) -> str:
-        text = self._text(message, len(message.text))
+        text = "\n".join(filter(None, [message.context, self._text(message, len(message.text))]))
         if self._clock() - message.time <= LATE:
             return text
         return self._prompts.text(

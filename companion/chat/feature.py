@@ -30,6 +30,7 @@ def history_feature(loop: Loop, turns: Turns, chat: History, tools: History, tex
 
     def forget(erasure: Erasure) -> None:
         turns.erase_steps(erasure.since)
+        turns.erase_contexts(erasure.shows_in)
         for history in both if erasure.message_ids else [tools]:
             history.rewrite_summary()
 

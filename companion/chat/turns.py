@@ -1,6 +1,6 @@
 """Finished turns, and the window of them that the driver sees. A turn takes the id of its first message."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -55,6 +55,16 @@ class Turns:
     def unanswered(self, channel: str) -> list[Message]:
         return [Message(*row) for row in self._db.rows(_UNANSWERED, channel=channel)]
 
+    def stop(self, channel: str) -> bool:
+        """What is unanswered now is to stay so. False if there is nothing."""
+        if asked := self.unanswered(channel):
+            self._db.advance(f"stopped/{channel}", asked[-1].id)
+        return bool(asked)
+
+    def stopped(self, channel: str) -> int:
+        """The last message that this holds for."""
+        return self._db.position(f"stopped/{channel}")
+
     def close(self, asked: Sequence[Message], outcome: Outcome, steps: Sequence[Step]) -> None:
         self._db.insert(
             turns,
@@ -64,7 +74,7 @@ class Turns:
             has_steps=bool(steps),
         )
         taken = messages.update().where(messages.c.id.in_([message.id for message in asked]))
-        self._db.change(taken.values(turn_id=asked[0].id))
+        self._db.change(taken.values(turn_id=asked[0].id, context=None))
 
     def history(self) -> list[Message]:
         return self._since(self._db.position(CHAT))
@@ -104,6 +114,13 @@ class Turns:
             .where(turns.c.has_steps, turns.c.id.not_in(earlier))
             .values(steps=[], has_steps=False)
         )
+
+    def erase_contexts(self, shows: Callable[[str], bool]) -> None:
+        waiting = self._db.rows(
+            messages.select().where(messages.c.turn_id.is_(None), messages.c.context > "")
+        )
+        showing = [message.id for message in waiting if shows(message.context)]
+        self._db.change(messages.update().where(messages.c.id.in_(showing)).values(context=None))
 
     def _since(self, start: int) -> list[Message]:
         return [Message(*row) for row in self._db.rows(_HISTORY, start=start)]

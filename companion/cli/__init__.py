@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from companion.cli import doctor, importing, memory, mind, mood, reports, serve, setup, talk
+from companion.cli import doctor, importing, memory, mind, mood, reports, serve, setup, talk, voice
 from companion.core.errors import Problem
 from companion.core.secrets import redact
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (talk, serve, setup, doctor, memory, importing, mood, mind, reports):
+for module in (talk, serve, setup, doctor, memory, importing, mood, mind, voice, reports):
     cli.add_typer(module.commands)
 
 

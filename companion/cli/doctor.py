@@ -45,6 +45,8 @@ def _checks(app: "App") -> Iterator[tuple[str, Check]]:
     for spec in app.config.models.in_use():
         yield "model", partial(_model, app, spec)
     yield "embeddings", partial(asyncio.to_thread, lambda: app.person().search.check())
+    yield "hearing", partial(_hearing, app)
+    yield "voice", partial(_voice, app)
     yield "queue", partial(_queue, app)
     yield "jobs", partial(asyncio.to_thread, _jobs, app)
     yield "telegram", partial(_telegram, app)
@@ -75,6 +77,32 @@ async def _model(app: "App", spec: "ModelSpec") -> str:
         return f"{label(spec)} will be fetched on first use"
     done = await app.person().model.probe(spec, Prompts(app.resources()).text("doctor"))
     return f"{label(spec)} answered in {done.seconds:.1f} s"
+
+
+async def _hearing(app: "App") -> str:
+    settings = app.transcriber.settings
+    if settings.api_base:
+        import numpy as np
+
+        from companion.voice import audio, server
+
+        await server.transcribe(
+            audio.encode(np.zeros(audio.NOTE_RATE, np.float32), audio.NOTE_RATE).ogg, settings
+        )
+    elif not await app.transcriber.is_fetched():
+        return f"{settings.model} will be fetched on first use"
+    return settings.model
+
+
+async def _voice(app: "App") -> str:
+    from companion.voice.models import piper_file
+    from companion.voice.script import Script
+
+    settings = app.speaker.settings
+    if not (settings.api_base or piper_file(settings.model, fetch=False)):
+        return f"{settings.model} will be fetched on first use"
+    await app.speaker.speak(Script(["1"], needs_text=False))
+    return settings.model
 
 
 async def _queue(app: "App") -> str:

@@ -86,7 +86,7 @@ def recall(
 def facts(context: typer.Context, card: Optional = "", as_json: AsJson = False) -> None:
     """List what is true now: all of it, or one card's."""
     if not as_json:
-        return show(context, lambda person: person.control.facts(card, limit=None))
+        return show(context, lambda person: person.control.facts(card))
     with owner(context) as person:
         titles = {each.id: each.title for each in person.memory.cards.all()}
         return print_json(
@@ -98,7 +98,7 @@ def facts(context: typer.Context, card: Optional = "", as_json: AsJson = False) 
 def cards(context: typer.Context, name: Optional = "", as_json: AsJson = False) -> None:
     """List the memory cards, or show one."""
     if not as_json:
-        return show(context, lambda person: person.control.cards(name, limit=None))
+        return show(context, lambda person: person.control.cards(name))
     with owner(context) as person:
         counts, shown = (
             person.memory.facts.counts(),

@@ -116,9 +116,13 @@ def _key(home: Home, provider: Provider) -> str:
 
 
 def banner(config: Config) -> str:
-    receivers = dict.fromkeys(
-        filter(None, map(destination, (*config.models.in_use(), config.embeddings.as_model())))
-    )
+    speech = [
+        ModelSpec(model=f"openai/{s.model}", api_base=s.api_base)
+        for s in (config.voice.stt, config.voice.tts)
+        if s.api_base
+    ]
+    used = (*config.models.in_use(), config.embeddings.as_model(), *speech)
+    receivers = dict.fromkeys(filter(None, map(destination, used)))
     privacy = (
         f"Your text goes to {' and '.join(receivers)}." if receivers else "Your text stays on this machine."
     )

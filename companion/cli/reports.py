@@ -18,9 +18,9 @@ JOBS_SHOWN = 10
 @commands.command(epilog="Example: companion status --json")
 def status(context: typer.Context, as_json: AsJson = False) -> None:
     """Show the model, the jobs and today's spending."""
+    from companion.chat.reports import count_jobs
     from companion.cli.models import banner
     from companion.jobs.queue import queue_in_use
-    from companion.person import count_jobs
 
     with open_app(open_home(context)) as app:
         config, people = app.config, [app.person(name) for name in app.names()]

@@ -1,31 +1,35 @@
 """Every setting, with its type and default. `config.yaml.example` describes them for users."""
 
-import difflib
-import ipaddress
+import re
 from datetime import time
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 import tzlocal
 from pydantic import (
-    AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
-    SecretStr,
     model_validator,
 )
 
-from companion.core.secrets import guard
+from companion.core.config_types import (
+    LOWER,
+    ClockTime,
+    Country,
+    HttpUrl,
+    Secret,
+    Section,
+    parse_zone,
+    url_of,
+)
 
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 OLLAMA_URL = "http://127.0.0.1:11434"
 
+ReplyMode = Literal["match", "voice", "text"]
 Role = Literal[
     "driver",
     "reply",
@@ -38,83 +42,6 @@ Role = Literal[
     "vision",
     "verifier",
 ]
-
-
-def parse_zone(name: object) -> ZoneInfo:
-    if isinstance(name, ZoneInfo):
-        return name
-    try:
-        return ZoneInfo(str(name))
-    except (KeyError, ValueError, OSError):
-        zones = sorted(available_timezones(), reverse=True)
-        spellings = {key.lower(): zone for zone in zones for key in (zone.split("/")[-1], zone)}
-        typed = str(name).strip().lower().replace(" ", "_")
-        if "/" in typed and typed in spellings:
-            return ZoneInfo(spellings[typed])
-        guess = difflib.get_close_matches(typed, spellings, 1)
-        example = spellings[guess[0]] if guess else "Europe/Berlin"
-        raise ValueError(f"unknown time zone; use a name such as {example}") from None
-
-
-def _url(*schemes: str) -> AfterValidator:
-    def check(url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in schemes or not (parts.hostname or parts.scheme == "unix") or parts.port == 0:
-            raise ValueError(
-                f"expected an address that starts with {' or '.join(f'{s}://' for s in schemes)}"
-            )
-        return url.rstrip("/")
-
-    return AfterValidator(check)
-
-
-def _guarded(secret: SecretStr) -> SecretStr:
-    value = secret.get_secret_value().strip()
-    guard(value)
-    return SecretStr(value)
-
-
-def _clock_time(value: object) -> object:
-    if isinstance(value, int | float):
-        raise ValueError('write a time as hours and minutes, such as "04:00"')
-    return value.zfill(5) if isinstance(value, str) else value
-
-
-def _country(value: object) -> str:
-    code = str(value).strip().upper()
-    if not (len(code) == 2 and code.isascii() and code.isalpha()):
-        raise ValueError("write the country's two-letter code, such as US or GB")
-    return "GB" if code == "UK" else code
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-_LOWER = BeforeValidator(lambda word: str(word).lower())
-HttpUrl = Annotated[str, _url("http", "https")]
-ClockTime = Annotated[time, BeforeValidator(_clock_time)]
-Secret = Annotated[SecretStr, AfterValidator(_guarded)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        for key in given:
-            if key not in cls.model_fields:
-                guess = difflib.get_close_matches(str(key).lower(), cls.model_fields, 1)
-                fix = f"did you mean `{guess[0]}`?" if guess else f"use one of {', '.join(cls.model_fields)}"
-                raise ValueError(f"unknown key `{key}`; {fix}")
-        return {key: value for key, value in given.items() if value is not None}  # An empty key is unset.
 
 
 class Price(Section):
@@ -132,8 +59,9 @@ class ModelSpec(Section):
     timeout: PositiveFloat | None = None
     tools: bool = True
     small: bool | None = None
+    vision: bool | None = None
     price: Price | None = None
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = Field(default_factory=dict)
     fallback: Self | None = None
 
     @model_validator(mode="before")
@@ -176,7 +104,7 @@ class Models(Section):
     def in_use(self) -> list[ModelSpec]:
         """Each once, fallbacks included."""
         roles: list[Role] = ["driver", "memory", "classifier", "mood", "introspection", "dream", "persona"]
-        chosen = [*map(self.of, roles), *filter(None, [self.reply])]
+        chosen = [*map(self.of, roles), *filter(None, [self.reply, self.vision])]
         specs = [spec for first in chosen for spec in first.with_fallbacks()]
         return [spec for index, spec in enumerate(specs) if spec not in specs[:index]]
 
@@ -246,7 +174,7 @@ class Memory(Section):
 
 class Dream(Section):
     at: ClockTime = time(4)
-    mode: Annotated[Literal["auto", "confirm", "hybrid"], _LOWER] = "hybrid"
+    mode: Annotated[Literal["auto", "confirm", "hybrid"], LOWER] = "hybrid"
     max_changes: PositiveInt = 20
     forget_trivia_after_days: int | None = Field(default=None, ge=90)
     digest_at: ClockTime | None = None
@@ -263,9 +191,56 @@ class Persona(Section):
 
 
 class Care(Section):
-    country: Annotated[str, BeforeValidator(_country)] | None = None
+    country: Country | None = None
     helpline: str | None = None
     ai_notice_hours: float | None = Field(default=None, gt=0, le=100_000)
+
+
+class Speech(Section):
+    """With `api_base`, an OpenAI-compatible server does the work."""
+
+    model: str = Field(min_length=1)
+    api_base: HttpUrl | None = None
+    api_key: Secret | None = None
+
+    @model_validator(mode="after")
+    def _server_needs_model(self) -> Self:
+        if self.api_base and "model" not in self.model_fields_set:
+            raise ValueError("with `api_base`, set `model` to one that the server has")
+        return self
+
+
+class SpeechToText(Speech):
+    model: str = Field(default="small", min_length=1)
+    language: Annotated[str, LOWER, Field(pattern=r"^[a-z]{2,3}$")] | None = None
+    device: Annotated[Literal["cpu", "cuda"], LOWER] = "cpu"
+    threads: PositiveInt | None = None
+    confirm: bool = False
+
+
+class TextToSpeech(Speech):
+    model: str = Field(default="en_US-ljspeech-medium", min_length=1)
+    voice: str | None = None
+    reply_mode: Annotated[ReplyMode, LOWER] = "match"
+
+
+class Voice(Section):
+    stt: SpeechToText = SpeechToText()
+    tts: TextToSpeech = TextToSpeech()
+    idle_seconds: PositiveFloat = 600
+
+
+class Webhook(Section):
+    url: HttpUrl
+    host: str = "127.0.0.1"
+    port: int = Field(default=8443, ge=1, le=65535)
+    secret: Secret | None = None
+
+    @model_validator(mode="after")
+    def _secret_is_one_that_telegram_takes(self) -> Self:
+        if self.secret and not re.fullmatch(r"[A-Za-z0-9_-]{1,256}", self.secret.get_secret_value()):
+            raise ValueError("`secret` takes up to 256 letters, digits, _ and -")
+        return self
 
 
 class Telegram(Section):
@@ -274,10 +249,11 @@ class Telegram(Section):
         tuple[PositiveInt, ...], BeforeValidator(lambda ids: [ids] if isinstance(ids, int | str) else ids)
     ] = ()
     api_url: HttpUrl = "https://api.telegram.org"
+    webhook: Webhook | None = None
 
 
 class Redis(Section):
-    url: Annotated[str, _url("redis", "rediss", "unix")] | None = None
+    url: Annotated[str, url_of("redis", "rediss", "unix")] | None = None
 
 
 class Config(Section):
@@ -293,6 +269,7 @@ class Config(Section):
     dream: Dream = Dream()
     persona: Persona = Persona()
     care: Care = Care()
+    voice: Voice = Voice()
     telegram: Telegram = Telegram()
     redis: Redis = Redis()
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], _LOWER] = "info"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], LOWER] = "info"

@@ -35,6 +35,8 @@ messages = sa.Table(
     sa.Column("turn_id", sa.Integer),  # Empty until a turn takes it up.
     sa.Column("conversation", sa.Text),  # Only imported messages have these two.
     sa.Column("speaker", sa.Text),
+    sa.Column("context", sa.Text),  # What it quotes or corrects, for the model. Dropped once it is answered.
+    sa.Column("is_spoken", sa.Boolean, nullable=False, server_default="0"),
     sa.Index(None, "channel", "source_id"),
     sa.Index(None, "turn_id", "channel"),
     sqlite_autoincrement=True,  # Cursors rely on ids never being used again.
@@ -52,6 +54,8 @@ class Message:
     turn_id: int | None = None
     conversation: str | None = None
     speaker: str | None = None
+    context: str | None = None
+    is_spoken: bool = False
 
 
 # In this chat, or in an imported one, where the conversation is named after its assistant.
@@ -68,7 +72,7 @@ _LATEST = (
     .order_by(messages.c.id.desc())
     .limit(sa.bindparam("limit"))
 )
-_BY_SOURCE = sa.select(messages.c.id).where(
+_BY_SOURCE = messages.select().where(
     messages.c.channel == sa.bindparam("channel"), messages.c.source_id == sa.bindparam("source_id")
 )
 
@@ -86,10 +90,12 @@ class Messages:
         *,
         source_id: str | None = None,
         turn_id: int | None = None,
+        context: str | None = None,
+        is_spoken: bool = False,
     ) -> int | None:
         """Returns the new id, or None if the channel has delivered this message before."""
         with self._db.write():
-            if source_id and self._db.value(_BY_SOURCE, channel=channel, source_id=source_id):
+            if source_id and self.from_source(channel, source_id):
                 return None
             return self._db.insert(
                 messages,
@@ -99,10 +105,30 @@ class Messages:
                 text=text,
                 source_id=source_id,
                 turn_id=turn_id,
+                context=context,
+                is_spoken=is_spoken,
             )
 
     def get(self, ids: Collection[int]) -> list[Message]:
         return self._load(_BY_IDS, ids=json.dumps(list(ids)))
+
+    def from_source(self, channel: str, source_id: str) -> Message | None:
+        return next(iter(self._load(_BY_SOURCE, channel=channel, source_id=source_id)), None)
+
+    def reply_by(self, channel: str, time: datetime) -> Message | None:
+        """The companion's last one, as of then."""
+        replies = messages.select().where(_LIVE, messages.c.time <= time)
+        newest = (
+            replies.filter_by(channel=channel, origin=Origin.COMPANION)
+            .order_by(messages.c.id.desc())
+            .limit(1)
+        )
+        return next(iter(self._load(newest)), None)
+
+    def vacate(self, message_id: int, marker: str) -> None:
+        """Its corrected version follows, under the same source id."""
+        emptied = messages.update().filter_by(id=message_id)
+        self._db.change(emptied.values(text=marker, source_id=None, context=None))
 
     def between(self, after: int, upto: int, limit: int | None = None) -> list[Message]:
         """Like what follows, without imported messages."""

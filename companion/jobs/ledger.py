@@ -48,7 +48,7 @@ _FRONT = sa.text(
 ).columns(*jobs.c)
 _WAITING = sa.select(jobs.c.id).filter_by(state="open", kind=sa.bindparam("kind"), holder=None).limit(1)
 # The keys under which a payload holds someone's words, each with what stands in for them once erased.
-_FREE_TEXT = {"text": "…", "argument": "…", "caption": "…", "result": "…", "arguments": "{}"}
+_FREE_TEXT = {"text": "…", "argument": "…", "context": "…", "result": "…", "arguments": "{}"}
 _UNHELD = {"holder": None, "lease_until": None}
 
 
@@ -98,6 +98,11 @@ class Ledger:
         row = {"kind": kind, "payload": payload or {}, "state": "open", "claims": 0, "failures": 0}
         row["retry_at"] = wait and self._clock() + wait
         return self._change(_ADD, key=f"{kind}:{name}", due_at=due or self._clock(), **row) > 0
+
+    def is_first(self, name: str) -> bool:
+        """Whether this is the first time that anyone asks, of the past weeks."""
+        row = {"kind": "once", "payload": {}, "state": "done", "claims": 0, "failures": 0}
+        return self._db.change(_ADD, key=f"once:{name}", due_at=self._clock(), **row) > 0
 
     def nudge(self, kind: str) -> None:
         """Owe a job that catches up with everything, unless one has yet to start."""
@@ -174,6 +179,11 @@ class Ledger:
 
     def get(self, key: str) -> Job | None:
         return next((Job(*row) for row in self._db.rows(jobs.select().where(jobs.c.key == key))), None)
+
+    def waiting(self, kind: str) -> list[Job]:
+        """Those that nobody is working on."""
+        query = jobs.select().filter_by(state="open", kind=kind, holder=None).order_by(jobs.c.id)
+        return [Job(*row) for row in self._db.rows(query)]
 
     def owed(self) -> list[Job]:
         """What is due and not done, failed jobs included."""

@@ -30,6 +30,7 @@ class Said:
     is_notice: bool = False  # Plain text from the program, such as why something did not work.
     buttons: Sequence[Button] = ()
     picture: str | None = None  # The path of a PNG.
+    is_spoken: bool = False  # Where the channel has a voice.
     is_addition: bool = False  # It goes with a reply, and is no answer in itself.
     pressed: str | None = None  # The channel's id for the message whose button led to this.
     in_place: bool = False  # It may take that message's place.
@@ -63,9 +64,9 @@ class Outbox:
 
     def kind(self, channel: str, sends: Callable[[Said], Sequence[Send]]) -> Kind:
         async def deliver(job: Job) -> None:
-            parts = sends(_SAID.validate_python(job.payload["said"]))
+            parts = await asyncio.to_thread(sends, _SAID.validate_python(job.payload["said"]))
             for number in range(job.payload["sent"], len(parts)):
                 await parts[number]()
                 await asyncio.to_thread(self._ledger.checkpoint, job, job.payload | {"sent": number + 1})
 
-        return Kind(PREFIX + channel, deliver, timeout=timedelta(minutes=5))
+        return Kind(PREFIX + channel, deliver, timeout=timedelta(minutes=5), is_awaited=True)

@@ -28,10 +28,11 @@ async def work(db: Database, ledger: Ledger, kind: Kind, key: str) -> None:
 
     def stumble(error: Exception) -> None:
         cause = explain(key, error)
-        backoff = timedelta(seconds=min(5 * 3 ** min(job.claims, 6), 1800))
+        claims = min(job.claims, 10)
+        backoff = timedelta(seconds=min(2**claims / 4, 120) if kind.is_awaited else min(5 * 3**claims, 1800))
         with db.write():
             if isinstance(error, NotNow):
-                ledger.postpone(job, error.wait or backoff, cause, failed=False)
+                ledger.postpone(job, backoff if error.wait is None else error.wait, cause, failed=False)
             elif job.failures + 1 < kind.tries:
                 ledger.postpone(job, backoff, cause, failed=True)
             else:

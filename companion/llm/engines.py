@@ -3,7 +3,8 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from companion.core.config import EMBEDDED_MODEL, OLLAMA_URL, ModelSpec, is_loopback
+from companion.core.config import EMBEDDED_MODEL, OLLAMA_URL, ModelSpec
+from companion.core.config_types import is_loopback
 from companion.llm.backends import Backend
 from companion.llm.backends.embedded import Embedded, runner
 from companion.llm.backends.hosted import Hosted

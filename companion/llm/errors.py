@@ -14,3 +14,8 @@ class ModelRefused(Problem):
 
 class PromptTooLong(ModelRefused):
     """The model's window is smaller than was assumed."""
+
+
+class CannotSee(ModelRefused):
+    def __init__(self, model: str) -> None:
+        super().__init__(f"{model} cannot see images. Name one that can as `models.vision`.")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from companion.llm.prompt import Part, Request
 
 CHARS_PER_TOKEN = 3  # For clipping a text to a budget.
+IMAGE_TOKENS = 1000
 _PART_OVERHEAD = 5
 _OMITTED = "\n[…]\n"
 
@@ -65,7 +66,7 @@ def alternating(parts: Sequence[Part]) -> tuple[Part, ...]:
     merged = [parts[0]]
     for part in parts[1:]:
         if part.role == merged[-1].role and not part.calls:
-            merged[-1] = replace(merged[-1], text=f"{merged[-1].text}\n{part.text}")
+            merged[-1] = replace(merged[-1], text=f"{merged[-1].text}\n{part.text}", images=part.images)
         else:
             merged.append(part)
     return tuple(merged)
@@ -77,4 +78,5 @@ def _turn_starts(parts: Sequence[Part]) -> list[int]:
 
 
 def _size(part: Part) -> int:
-    return _PART_OVERHEAD + estimate_tokens(part.text + "".join(call.arguments for call in part.calls))
+    text = part.text + "".join(call.arguments for call in part.calls)
+    return _PART_OVERHEAD + estimate_tokens(text) + IMAGE_TOKENS * len(part.images)

@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from companion.core.config import Models, ModelSpec, Role
 from companion.core.errors import Problem
 from companion.llm.backends import Backend
 from companion.llm.engines import Engines
-from companion.llm.errors import ModelRefused, ModelUnavailable, PromptTooLong
+from companion.llm.errors import CannotSee, ModelRefused, ModelUnavailable, PromptTooLong
 from companion.llm.fit import alternating, estimate_tokens, fit, size, without_late_system, without_tools
 from companion.llm.meter import Meter
 from companion.llm.prompt import Answer, Part, Request, ToolCall, Usage
@@ -97,7 +98,10 @@ class Model:
                 self._meter.check(background=request.background)
             return self._outgoing(backend, request)
 
-        await backend.prepare()
+        if not (has_images := any(part.images for part in request.parts)) or backend.has_vision:
+            await backend.prepare()
+        if has_images and not backend.has_vision:
+            raise CannotSee(Path(spec.name).name)
         while True:
             sent = await asyncio.to_thread(admit)
             answer, started = Answer(), time.monotonic()

@@ -19,6 +19,7 @@ class Part:
     text: str
     calls: tuple[ToolCall, ...] = ()  # An assistant's requests; for a tool, the one that it answers.
     reasoning: dict[str, Any] = field(default_factory=dict)  # Opaque; providers want it back with the calls.
+    images: tuple[bytes, ...] = ()  # JPEG.
 
 
 @dataclass(frozen=True)

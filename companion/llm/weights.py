@@ -24,14 +24,23 @@ DEFAULT_DISK_BYTES = 4.5 * GB
 Stage = Callable[[str], AbstractContextManager[object]]  # Shows that a slow step is under way.
 
 
-def download(name: str, files: list[str], *, proof: str) -> Path:
-    """A hub model's folder. The hub is not contacted if the cache has the file `proof`."""
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+def cached(name: str, files: list[str], *, proof: str) -> Path | None:
+    """A hub model's folder, if the cache has the file `proof` and the others."""
+    from huggingface_hub import try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(name, proof), str):
-        folder = Path(cached.removesuffix(str(Path(proof))))
+    if isinstance(found := try_to_load_from_cache(name, proof), str):
+        folder = Path(found.removesuffix(str(Path(proof))))
         if all(any(folder.glob(pattern)) for pattern in files):
             return folder
+    return None
+
+
+def download(name: str, files: list[str], *, proof: str) -> Path:
+    """The hub is not contacted for what is cached."""
+    from huggingface_hub import snapshot_download
+
+    if folder := cached(name, files, proof=proof):
+        return folder
     try:
         return Path(snapshot_download(name, allow_patterns=files, token=False))
     except Exception as error:  # The hub client passes on its HTTP library's errors as they are.

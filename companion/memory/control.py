@@ -20,7 +20,7 @@ from companion.memory.memory import Memory
 from companion.memory.narration import Narrator, named
 from companion.memory.search.hit import Hit, parse_id
 
-LISTED = 30  # Facts in a chat message.
+QUOTED = 30
 PREVIEWED = 10
 PROPOSALS = 5
 
@@ -38,8 +38,8 @@ class Control:
 
     def commands(self) -> list[Command]:
         return [
-            Command("facts", self.facts, "[CARD]"),
-            Command("cards", self.cards, "[NAME]"),
+            Command("facts", self.facts, "[CARD]", is_list=True),
+            Command("cards", self.cards, "[NAME]", is_list=True),
             Command("remember", self.remember, "TEXT", Effect.WRITE),
             Command("recall", self.recall, "QUERY"),
             Command("why", self.why, "ID"),
@@ -55,17 +55,15 @@ class Control:
     def listed_facts(self, card: str) -> list[Fact]:
         return self._memory.facts.on_card(self.card(card).id) if card else self._memory.facts.current()
 
-    def facts(self, card: str, limit: int | None = LISTED) -> str:
-        shown, more = self._newest(self.listed_facts(card), limit)
-        return paragraphs("\n".join(line_of(fact, self._zone) for fact in shown), more) or self._texts(
-            "no_cards"
-        )
+    def facts(self, card: str) -> str:
+        """Newest first."""
+        lines = (line_of(fact, self._zone) for fact in reversed(self.listed_facts(card)))
+        return "\n".join(lines) or self._texts("no_cards")
 
-    def cards(self, name: str, limit: int | None = LISTED) -> str:
+    def cards(self, name: str) -> str:
         if name:
             card = self.card(name)
-            shown, more = self._newest(self._memory.facts.on_card(card.id, ended_too=True), limit)
-            return paragraphs(render(card, shown, self._zone).strip(), more)
+            return render(card, self._memory.facts.on_card(card.id, ended_too=True), self._zone).strip()
         counts, every = self._memory.facts.counts(), self._memory.cards.all()
         lines = "\n".join(self._card_line(card, counts[card.id]) for card in every if card.id in counts)
         empty = ", ".join(card.title for card in every if card.protected and card.id not in counts)
@@ -84,7 +82,7 @@ class Control:
         fact = self.fact(target, or_search=True)
         story = [
             (said.time, 0, self._texts("why_source", quote=said.quote, id=said.message_id))
-            for said in self._memory.facts.quotes(fact.id)[-LISTED:]
+            for said in self._memory.facts.quotes(fact.id)[-QUOTED:]
         ]
         story += [
             (entry.time, entry.id, self._told(entry))
@@ -226,12 +224,6 @@ class Control:
         if not (found := self._memory.facts.get(ids)):
             raise Problem(self._texts("no_such_fact", id=clip(target, 60)))
         return found[0]
-
-    def _newest(self, facts: list[Fact], limit: int | None) -> tuple[list[Fact], str]:
-        """With a note on the rest."""
-        if limit is None or len(facts) <= limit:
-            return facts, ""
-        return facts[-limit:], self._texts("more_facts", count=len(facts) - limit)
 
     def _card_line(self, card: Card, count: int) -> str:
         about = self._texts(

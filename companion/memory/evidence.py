@@ -63,6 +63,12 @@ def quoted(claimed: str, messages: Iterable[Message]) -> tuple[Message, Quote] |
     return next(((m, quote) for m in messages if (quote := find_quote(claimed, m.text))), None)
 
 
+def still_says(quote: str, old: str, new: str) -> bool:
+    """Whether an edit has left a quote's whole sentence as it was: a "not" anywhere in it may matter."""
+    before, after = find_quote(quote, old), find_quote(quote, new)
+    return bool(before and after and words(before.sentence) == words(after.sentence))
+
+
 def is_negative(text: str) -> bool:
     return bool(_NEGATION.search(text))
 

@@ -30,7 +30,7 @@ def introspection_feature(reflecting: Reflecting) -> Feature:
         layers=[Layer("slip", lambda _moment: introspection.slips.unseen())],
         commands=[
             Command("reflect", reflecting.begin, effect=Effect.WRITE),
-            Command("reflections", reflecting.listed),
+            Command("reflections", reflecting.listed, is_list=True),
         ],
         jobs=[Kind("reflect", reflecting.reflect, queued=True)],
     )

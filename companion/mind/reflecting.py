@@ -13,7 +13,7 @@ from companion.memory.markdown import line_of
 from companion.mind.introspection import Introspection
 
 MESSAGES = 12
-LISTED = 20
+LATEST = 20
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ class Reflecting:
         return commit
 
     def listed(self, _argument: str = "") -> str:
-        return self._lines(self._latest()[::-1]) or self.texts("no_reflections")
+        return self._lines(self.introspection.memory.facts.about_self()[::-1]) or self.texts("no_reflections")
 
     def _latest(self) -> list[Fact]:
-        return self.introspection.memory.facts.latest_about_self(LISTED)
+        return self.introspection.memory.facts.latest_about_self(LATEST)
 
     def _lines(self, facts: list[Fact]) -> str:
         return "\n".join(line_of(fact, self.introspection.memory.zone) for fact in facts)

@@ -20,7 +20,6 @@ from companion.mood.vocabulary import spelled
 from companion.mood.wizard import Wizard
 from companion.mood.wording import Wording
 
-LISTED = 10
 READING = "VALENCE [WORD, WORD][: NOTE]"
 
 
@@ -53,7 +52,7 @@ class MoodCommands:
             writing("mood delete", self._ask_to_delete, "ID"),
             writing("mood on", partial(self._switch, on=True)),
             writing("mood off", partial(self._switch, on=False)),
-            Command("mood list", self._list),
+            Command("mood list", self._list, is_list=True),
             Command("mood insights", lambda _: self._reports.insights()),
             *(
                 Command(f"mood {span}", partial(self._reports.send_chart, span))
@@ -140,5 +139,5 @@ class MoodCommands:
         return self._texts("mood_is_on" if on else "mood_is_off")
 
     def _list(self, _argument: str) -> str:
-        lines = "\n".join(f"- {self._wording.line(entry)}" for entry in self._diary.entries(LISTED))
-        return paragraphs(lines, self._texts("mood_list_hint" if lines else "mood_none"))
+        lines = "\n".join(f"- {self._wording.line(entry)}" for entry in self._diary.entries()[::-1])
+        return paragraphs(self._texts("mood_list_hint" if lines else "mood_none"), lines)

@@ -7,7 +7,9 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
+from companion.agent.feature import Edit
 from companion.core.db import Database, Instant, listed, metadata
+from companion.memory.evidence import still_says
 from companion.memory.journal import Author, Journal
 
 MAX_NOTE_CHARS = 50_000
@@ -85,6 +87,22 @@ class Diary:
             for name in ("labels", "associations", "message_ids")
         }
         self._db.change(moods.update().filter_by(id=known.id).values(joined))
+
+    def follow_edit(self, edit: Edit) -> None:
+        """An entry read from a sentence that is gone leaves the diary. The new message is read afresh."""
+        named = sa.func.json_each(moods.c.message_ids).table_valued("value")
+        for entry in self._load(sa.exists().where(named.c.value == edit.old.id)):
+            ids = [edit.new.id if each == edit.old.id else each for each in entry.message_ids]
+            is_gone = (
+                len(ids) == 1
+                and bool(entry.note)
+                and entry.note in edit.old.text
+                and not still_says(entry.note, edit.old.text, edit.new.text)
+            )
+            if is_gone:
+                self.decide(entry.id, accept=False)
+            changed = moods.update().filter_by(id=entry.id)
+            self._db.change(changed.values(message_ids=ids, is_logged=entry.is_logged and not is_gone))
 
     def waiting(self) -> list[Entry]:
         return self._load(moods.c.id.in_(listed(p.row_id or 0 for p in self._journal.proposals(moods))))

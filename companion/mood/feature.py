@@ -43,6 +43,7 @@ def mood_feature(inference: Inference, wizard: Wizard, reports: Reports, command
         ],
         tables=[OwnTable(moods, describe, words=("note", "labels", "associations"), sources="message_ids")],
         awaiting=[wizard.awaited],
+        on_edit=[diary.follow_edit],
         on_forget=[lambda _erasure: reports.drop_charts()],
     )
 

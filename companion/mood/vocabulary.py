@@ -8,8 +8,8 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from companion.core.config import ClockTime, Section
 from companion.core.config_file import validate
+from companion.core.config_types import ClockTime, Section
 from companion.core.files import Resources, read_text, read_yaml
 
 NEUTRAL = 4

@@ -1,12 +1,9 @@
-import asyncio
 import json
-from contextlib import asynccontextmanager
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from companion.channels.running import serve
 from companion.channels.telegram import poller
 from companion.channels.telegram.formatting import to_pieces
 from companion.channels.telegram.pairing import Pairing
@@ -14,30 +11,9 @@ from companion.core.config_file import load_config
 from tests.fakes.model import Pause, fact
 from tests.fakes.server import until
 from tests.fakes.telegram import DROP, HANG, OK
+from tests.harness import ME, replies
 
-ME, PARTNER, STRANGER = 42, 43, 666
-
-
-@pytest.fixture
-def running(start, telegram, model):
-    model.finds_nothing()
-
-    @asynccontextmanager
-    async def running(*allowed):
-        user = start(telegram=telegram.config(*allowed))
-        service = asyncio.create_task(serve(user.app, telegram=True))
-        try:
-            yield user
-        finally:
-            assert service.cancel()
-            await asyncio.wait([service])
-
-    return running
-
-
-async def replies(telegram, count, user=ME):
-    await until(lambda: len(telegram.texts(user)) >= count)
-    return telegram.texts(user)
+PARTNER, STRANGER = 43, 666
 
 
 async def test_the_first_words_go_out_as_a_draft_and_the_reply_follows(running, telegram, model):
@@ -101,7 +77,7 @@ async def test_a_hung_poll_a_webhook_and_a_lower_update_id_lose_nothing(
     monkeypatch.setattr(poller, "POLL_SECONDS", 1)
     monkeypatch.setattr(poller, "GRACE_SECONDS", 0.5)
     telegram.fail("getUpdates", HANG)
-    telegram.has_webhook = True
+    telegram.webhook = {"url": telegram.url}
     model.expect("driver", "One.", "Two.")
     async with running(ME):
         telegram.say(ME, "one")
@@ -201,12 +177,6 @@ async def test_formatting_that_is_refused_goes_as_plain_text(running, telegram, 
     async with running(ME):
         telegram.say(ME, "hi")
         assert await replies(telegram, 1) == ["See this"]
-
-
-async def test_an_attachment_is_not_ignored_in_silence(running, telegram):
-    async with running(ME):
-        telegram.say(ME, voice={"file_id": "a", "file_unique_id": "a", "duration": 3})
-        assert "only read text" in (await replies(telegram, 1))[0]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A scripted model that speaks OpenAI's chat API. An unexpected call or an unused step fails the test."""
 
 import asyncio
+import base64
 import json
 import re
 import threading
@@ -79,7 +80,18 @@ class Call:
 
     @property
     def last(self):
-        return self.body["messages"][-1]["content"]
+        content = self.body["messages"][-1]["content"]
+        return content[0]["text"] if self.images else content
+
+    @property
+    def images(self):
+        content = self.body["messages"][-1]["content"]
+        urls = [
+            block["image_url"]["url"]
+            for block in content or ()
+            if isinstance(block, dict) and "image_url" in block
+        ]
+        return [base64.b64decode(url.removeprefix("data:image/jpeg;base64,")) for url in urls]
 
     @property
     def tools(self):
@@ -125,6 +137,7 @@ class ScriptedModel(LoopbackServer):
         body = await request.json()
         schema = body.get("response_format", {}).get("json_schema", {}).get("name")
         call = Call(AGENTS.get(schema, "driver"), body, dict(request.headers))
+        call.agent = "vision" if call.images else call.agent
         self.calls.append(call)
         self.faults += _broken_rules(body["messages"])
         script = self._script[call.agent]

@@ -1,18 +1,32 @@
 """The connection to the Bot API, and what its errors mean for us."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from datetime import timedelta
 
-from telegram import Bot
-from telegram.error import Forbidden, InvalidToken, NetworkError, RetryAfter, TelegramError
+from telegram import Bot, Update
+from telegram.error import BadRequest, Forbidden, InvalidToken, NetworkError, RetryAfter, TelegramError
 from telegram.request import HTTPXRequest
 
-from companion.core.config import Telegram, is_loopback
+from companion.core.config import Telegram
+from companion.core.config_types import is_loopback
 from companion.core.errors import Problem
 from companion.jobs.kind import NotNow
 
 BAD_TOKEN = "Telegram rejected the bot token. Get it from @BotFather and run `companion setup`."
+MAX_FAULTS = 10
+STOPPED = "stopped_message_generation"  # Newer than the library.
+UPDATES = [Update.MESSAGE, Update.EDITED_MESSAGE, Update.CALLBACK_QUERY, STOPPED]
+
+Store = Callable[[Sequence[Update]], Awaitable[None]]
+
+
+class ServerFault(NotNow):
+    """A 5xx answer."""
+
+
+class Unconfirmed(Problem):
+    """The request may or may not have had its effect."""
 
 
 @asynccontextmanager
@@ -50,7 +64,42 @@ def explained() -> Iterator[None]:
         unsent = isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout | httpx.PoolTimeout)
         if isinstance(error, NetworkError) and unsent:
             raise NotNow("Telegram cannot be reached. Check the connection and `telegram.api_url`.") from None
-        raise Problem(f"Telegram did not confirm a request ({error.message}).") from None
+        if isinstance(error, BadRequest):
+            raise Problem(f"Telegram refused a request ({error.message}).") from None
+        if type(error) is NetworkError and not isinstance(error.__cause__, httpx.HTTPError):
+            raise ServerFault("Telegram has a fault of its own.") from None
+        raise Unconfirmed(f"Telegram did not confirm a request ({error.message}).") from None
+
+
+class Line:
+    """One chat's requests. After a failure it checks the connection first, so an outage uses up no tries."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._failures = 0
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Telegram works, so it is this request that it cannot take."""
+        return self._failures > MAX_FAULTS
+
+    @asynccontextmanager
+    async def request(self) -> AsyncIterator[None]:
+        if self._failures:
+            try:
+                with explained():
+                    await self._bot.get_me()
+            except Unconfirmed as problem:
+                raise NotNow(str(problem)) from None
+        try:
+            with explained():
+                yield
+        except (ServerFault, Unconfirmed) as problem:
+            self._failures += 1
+            if self.is_hopeless:
+                raise Unconfirmed(str(problem)) from None
+            raise
+        self._failures = 0
 
 
 async def bot_name(config: Telegram) -> str:

@@ -2,26 +2,31 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+import math
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
-from telegram.constants import ChatAction
-from telegram.error import BadRequest, RetryAfter, TelegramError
+from telegram.error import BadRequest, TelegramError
 
-from companion.channels.telegram.bot import explained, retry_wait
+from companion.channels.telegram.bot import Line, Unconfirmed
+from companion.channels.telegram.drafts import Draft
 from companion.channels.telegram.formatting import Piece, to_pieces
+from companion.core.errors import Problem
+from companion.jobs.kind import NotNow
 from companion.jobs.outbox import Button, Said, Send
 from companion.llm.gateway import Show
+from companion.voice.script import Script
+from companion.voice.speaker import Speaker
 
 log = logging.getLogger(__name__)
 
-DRAFT_SECONDS = 0.5  # Between drafts, after the first.
-TYPING_AFTER_SECONDS = 0.6  # A reply that starts sooner needs no sign of life before it.
-TYPING_SECONDS = 4.5
-LAST_DRAFT_SECONDS = 2
+SPEECH_SECONDS = 45  # Then the reply goes as text. A voice's first download may take longer.
+MAX_BUTTON_BYTES = 64
 MANY_BUTTONS = 12  # More go three to a row.
 
 # A preview would have Telegram fetch whatever address a model wrote.
@@ -31,64 +36,70 @@ _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 class TelegramChat:
     name = "telegram"
 
-    def __init__(self, bot: Bot, chat_id: int) -> None:
+    def __init__(self, bot: Bot, chat_id: int, speaker: Speaker) -> None:
         self._bot = bot
         self._chat_id = chat_id
+        self._speaker = speaker
+        self._line, self._file_line = Line(bot), Line(bot)
 
-    @asynccontextmanager
-    async def draft(self, turn_id: int) -> AsyncIterator[Show]:
-        latest, changed, sending = "", asyncio.Event(), asyncio.Lock()
+    def draft(self, turn_id: int, *, is_spoken: bool = False) -> AbstractAsyncContextManager[Show]:
+        return Draft(self._bot, self._chat_id, turn_id, self._speaker if is_spoken else None).open()
 
-        def show(text: str) -> None:
-            nonlocal latest
-            if text.strip() and text != latest:
-                latest = text
-                changed.set()
-
-        async def keep_typing() -> None:
-            await asyncio.sleep(TYPING_AFTER_SECONDS)
-            while not latest:
-                with suppress(TelegramError):
-                    await self._bot.send_chat_action(self._chat_id, ChatAction.TYPING)
-                await asyncio.sleep(TYPING_SECONDS)
-
-        async def keep_drafting() -> None:
-            while await changed.wait():
-                changed.clear()
-                async with sending:
-                    pause = await self._send_draft(turn_id, to_pieces(latest)[-1])
-                await asyncio.sleep(pause)
-
-        tasks = [asyncio.create_task(keep_typing()), asyncio.create_task(keep_drafting())]
+    async def fetch(self, file_id: str) -> bytes:
         try:
-            yield show
-            # A draft that arrived after the reply would linger below it.
-            with suppress(TimeoutError):
-                await asyncio.wait_for(sending.acquire(), LAST_DRAFT_SECONDS)
-        finally:
-            for task in tasks:
-                task.cancel()
+            async with self._file_line.request():
+                return bytes(await (await self._bot.get_file(file_id)).download_as_bytearray())
+        except Unconfirmed as problem:  # Asking twice does no harm.
+            raise (problem if self._file_line.is_hopeless else NotNow(str(problem))) from None
 
     def sends(self, said: Said) -> list[Send]:
+        if any(len(button.command.encode()) > MAX_BUTTON_BYTES for button in said.buttons):
+            said = replace(said, text=said.spelled_out(), is_notice=False, buttons=())
         pieces = to_pieces(said.text, markdown=not said.is_notice)
         if said.pressed and said.in_place and len(pieces) == 1:
             return [partial(self._replace, int(said.pressed), pieces[0], said.buttons)]
+        texts: list[Send] = [partial(self._send, p, said.buttons if p is pieces[-1] else ()) for p in pieces]
+        if said.is_spoken and (script := self._speaker.script(said.text)).sentences:
+            if script.needs_text:
+                return [*texts, partial(self._speak, script, instead=[])]
+            return [partial(self._speak, script, instead=texts)]
         return [
             *([partial(self._remove_buttons, int(said.pressed))] if said.pressed else []),
             *([partial(self._send_picture, Path(said.picture))] if said.picture else []),
-            *(partial(self._send, piece, said.buttons if piece is pieces[-1] else ()) for piece in pieces),
+            *texts,
         ]
+
+    async def _speak(self, script: Script, instead: Sequence[Send]) -> None:
+        try:
+            async with self.draft(0, is_spoken=True), asyncio.timeout(SPEECH_SECONDS):
+                note = await self._speaker.speak(script)
+        except (Problem, TimeoutError) as error:
+            log.warning("A reply goes as text, since it could not be spoken: %r", error)
+        else:
+            try:
+                async with self._line.request():
+                    seconds = timedelta(seconds=math.ceil(note.seconds))
+                    await self._bot.send_voice(self._chat_id, note.ogg, seconds, filename="reply.ogg")
+                return
+            except Problem as problem:
+                if isinstance(problem, NotNow):
+                    raise
+                log.warning("A reply goes as text: %s", problem)
+        for send in instead:
+            await send()
 
     async def _remove_buttons(self, message_id: int) -> None:
         with suppress(TelegramError):
             await self._bot.edit_message_reply_markup(self._chat_id, message_id)
 
     async def _send_picture(self, file: Path) -> None:
-        with suppress(FileNotFoundError), explained():  # Forgetting deletes charts.
-            await self._bot.send_photo(self._chat_id, await asyncio.to_thread(file.read_bytes))
+        with suppress(FileNotFoundError):  # Forgetting deletes charts.
+            picture = await asyncio.to_thread(file.read_bytes)
+            async with self._line.request():
+                await self._bot.send_photo(self._chat_id, picture)
 
     async def _replace(self, message_id: int, piece: Piece, buttons: Sequence[Button]) -> None:
-        with explained():
+        async with self._line.request():
             try:
                 await self._bot.edit_message_text(
                     piece.text, self._chat_id, message_id, entities=piece.entities,
@@ -98,16 +109,6 @@ class TelegramChat:
                 if "not modified" not in error.message:  # The user may have deleted it.
                     await self._send(piece, buttons)
 
-    async def _send_draft(self, turn_id: int, piece: Piece) -> float:
-        """Returns how long to wait before the next."""
-        try:
-            await self._bot.send_message_draft(self._chat_id, turn_id, piece.text, entities=piece.entities)
-        except RetryAfter as error:
-            return retry_wait(error).total_seconds()
-        except TelegramError as error:
-            log.debug("A draft was not shown: %s", error)
-        return DRAFT_SECONDS
-
     async def _send(self, piece: Piece, buttons: Sequence[Button]) -> None:
         send = partial(
             self._bot.send_message,
@@ -116,7 +117,7 @@ class TelegramChat:
             link_preview_options=_NO_PREVIEW,
             reply_markup=_keyboard(buttons),
         )
-        with explained():
+        async with self._line.request():
             try:
                 await send(entities=piece.entities)
             except BadRequest:

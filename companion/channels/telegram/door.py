@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
+from collections import defaultdict
 from collections.abc import Awaitable, Sequence
-from itertools import groupby
 
 from telegram import Bot, CallbackQuery, Message, Update
 from telegram.constants import ChatType
@@ -11,14 +11,14 @@ from telegram.error import TelegramError
 
 from companion.app import App
 from companion.channels.service import Service
-from companion.channels.telegram import attachments
+from companion.channels.telegram.bot import STOPPED
 from companion.channels.telegram.chat import TelegramChat
 from companion.channels.telegram.pairing import Pairing
 from companion.channels.telegram.poller import poll
+from companion.channels.telegram.reading import Reader, source_id
 from companion.chat.channel import Arrival
 from companion.chat.commands import parse_command
 from companion.core.config_file import load_config, update_config
-from companion.core.messages import Origin
 from companion.person import Person
 
 log = logging.getLogger(__name__)
@@ -43,63 +43,64 @@ class Door:
         await self._admit(self._app.config.telegram.allowed_users)
         owner = await asyncio.to_thread(self._app.person)
         self._in_passing(self._bot.set_my_commands(list(owner.commands.menu().items())))
-        await poll(self._bot, self._store)
+        if webhook := self._app.config.telegram.webhook:
+            from companion.channels.telegram.webhook import listen  # A web server is slow to import.
+
+            await listen(self._bot, webhook, self._store)
+        else:
+            await poll(self._bot, self._store)
 
     async def _admit(self, allowed: Sequence[int]) -> None:
         for user, name in (await asyncio.to_thread(accounts, self._app, allowed)).items():
             if user not in self._people:
-                self._people[user] = await self._service.attend(name, TelegramChat(self._bot, user))
-                scheduler = await self._service.scheduler(name)
-                await scheduler.take_on([attachments.fetching(self._app, self._people[user], self._bot)])
+                self._people[user] = await self._service.attend(
+                    name, TelegramChat(self._bot, user, self._app.speaker)
+                )
 
     async def _store(self, updates: Sequence[Update]) -> None:
-        arrived = sorted((update.message for update in updates if update.message), key=lambda m: m.chat_id)
-        for chat_id, messages in groupby(arrived, key=lambda message: message.chat_id):
-            arrivals: list[Arrival] = []
-            for message in messages:
-                if message.chat.type != ChatType.PRIVATE:
-                    self._in_passing(self._bot.leave_chat(chat_id))
-                    break
-                if chat_id in self._people:
-                    if message.document and arrivals:  # One of them may switch the record off.
-                        await self._people[chat_id].conversation.receive(TelegramChat.name, arrivals)
-                        arrivals = []
-                    arrivals += await self._read(message)
-                elif await self._pair(chat_id, message.text or ""):
-                    arrivals.append(Arrival("/start", message.date, _source_id(message)))
-            if arrivals:
-                await self._people[chat_id].conversation.receive(TelegramChat.name, arrivals)
-        for press in (update.callback_query for update in updates if update.callback_query):
-            await self._press(press)
+        arrivals: dict[int, list[Arrival]] = defaultdict(list)
+        for update in updates:
+            if found := await self._read(update):
+                arrivals[found[0]].append(found[1])
+        for user, arrived in arrivals.items():
+            await self._people[user].inbox.receive(TelegramChat.name, arrived)
 
-    async def _press(self, press: CallbackQuery) -> None:
+    async def _read(self, update: Update) -> tuple[int, Arrival] | None:
+        """With the account that it is from, if that is let in."""
+        arrival = None
+        if press := update.callback_query:
+            user, arrival = press.from_user.id, self._pressed(press)
+        elif stopped := update.api_kwargs.get(STOPPED):
+            user, arrival = (
+                stopped["chat"]["id"],
+                Arrival("/stop", self._app.clock(), f"stop/{update.update_id}"),
+            )
+        elif not (message := update.message or update.edited_message):
+            return None
+        elif (user := message.chat_id) in self._people:
+            arrival = await self._read_message(update, message)
+        elif message.chat.type != ChatType.PRIVATE:
+            self._in_passing(self._bot.leave_chat(user))
+        elif await self._pair(user, message.text or ""):
+            arrival = Arrival("/start", message.date, source_id(message))
+        return (user, arrival) if arrival and user in self._people else None
+
+    async def _read_message(self, update: Update, message: Message) -> Arrival | None:
+        reader = Reader(self._people[message.chat_id])
+        if update.edited_message:
+            return await asyncio.to_thread(reader.read_edit, message, update.update_id)
+        if message.text and not (
+            message.reply_to_message or message.quote or message.forward_origin or message.via_bot
+        ):
+            return reader.read(message)  # The usual case reads no file, and is spared a thread.
+        return await asyncio.to_thread(reader.read, message)
+
+    def _pressed(self, press: CallbackQuery) -> Arrival | None:
         """A button stands for a command, run as whoever pressed it, on their own memory."""
         self._in_passing(self._bot.answer_callback_query(press.id))
-        if (person := self._people.get(press.from_user.id)) and press.data and parse_command(press.data):
-            under = str(press.message.message_id) if press.message else None
-            await person.conversation.receive(
-                TelegramChat.name, [Arrival(press.data, self._app.clock(), press.id, pressed=under)]
-            )
-
-    async def _read(self, message: Message) -> list[Arrival]:
-        source_id, person = _source_id(message), self._people[message.chat_id]
-        origin = Origin.OUTSIDE if message.forward_origin or message.via_bot else Origin.USER
-        is_document = attachments.is_readable(message.document)
-        if is_document and not await asyncio.to_thread(
-            person.conversation.off_record.is_on, TelegramChat.name
-        ):
-            await asyncio.to_thread(attachments.owe_fetching, person, message, source_id, origin)
-            return []
-        if message.effective_attachment:
-            notify = person.conversation.notify
-            await asyncio.to_thread(
-                notify,
-                TelegramChat.name,
-                message.media_group_id or source_id,
-                "document_off_record" if is_document else "text_only",
-            )
-        text = message.text or message.caption
-        return [Arrival(text, message.date, source_id, origin)] if text else []
+        under = str(press.message.message_id) if press.message else None
+        is_command = parse_command(press.data or "")
+        return Arrival(str(press.data), self._app.clock(), press.id, pressed=under) if is_command else None
 
     async def _pair(self, user: int, text: str) -> bool:
         if await asyncio.to_thread(self._pairing.redeem, user, text):
@@ -128,8 +129,3 @@ class Door:
         task = asyncio.create_task(make())
         self._courtesies.add(task)
         task.add_done_callback(self._courtesies.discard)
-
-
-def _source_id(message: Message) -> str:
-    # A new bot numbers its messages from 1 again, so the id alone could pass for one already seen.
-    return f"{message.message_id}@{message.date.timestamp():.0f}"

@@ -2,12 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
 
-from telegram import Bot, Update
+from telegram import Bot
 from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
 
-from companion.channels.telegram.bot import BAD_TOKEN, retry_wait
+from companion.channels.telegram.bot import BAD_TOKEN, UPDATES, Store, retry_wait
 from companion.core.errors import Problem
 
 log = logging.getLogger(__name__)
@@ -20,7 +19,7 @@ YIELD_SECONDS = (
 MAX_PAUSE_SECONDS = 30
 
 
-async def poll(bot: Bot, store: Callable[[Sequence[Update]], Awaitable[None]]) -> None:
+async def poll(bot: Bot, store: Store) -> None:
     """An offset is sent once, right after its batch is stored, and never kept.
 
     After an idle week Telegram may number its next update below an old offset, which would discard it.
@@ -30,9 +29,7 @@ async def poll(bot: Bot, store: Callable[[Sequence[Update]], Awaitable[None]]) -
     while True:
         try:
             async with asyncio.timeout(POLL_SECONDS + GRACE_SECONDS):
-                updates = await bot.get_updates(
-                    offset, timeout=POLL_SECONDS, allowed_updates=[Update.MESSAGE, Update.CALLBACK_QUERY]
-                )
+                updates = await bot.get_updates(offset, timeout=POLL_SECONDS, allowed_updates=UPDATES)
             await store(updates)
             await asyncio.sleep(YIELD_SECONDS if updates else 0)
             offset, failures = updates[-1].update_id + 1 if updates else None, 0

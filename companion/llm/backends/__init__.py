@@ -16,6 +16,7 @@ class Backend(ABC):
         self.patience = spec.timeout or patience  # Seconds of silence before the call is given up.
         self.has_tools = spec.tools
         self.is_small = bool(spec.small)  # It is asked for less, and code checks more of its work.
+        self.has_vision = spec.engine != "embedded" and spec.vision is not False
         self.takes_late_system = False
         # Some chat templates open `<think>` themselves, so the reasoning arrives with no warning.
         # Once a model has done that, its text is held back until the closing tag.

@@ -1,6 +1,7 @@
 """Any provider that litellm speaks to."""
 
 import asyncio
+import base64
 import logging
 import re
 from functools import cache
@@ -10,12 +11,13 @@ from companion.core.config import ModelSpec
 from companion.core.errors import Problem
 from companion.core.secrets import redact
 from companion.llm.backends import Backend, Progress
-from companion.llm.errors import ModelRefused, ModelUnavailable, PromptTooLong
+from companion.llm.errors import CannotSee, ModelRefused, ModelUnavailable, PromptTooLong
 from companion.llm.prompt import Answer, Part, Request, ToolCall, Usage
 
 log = logging.getLogger(__name__)
 
 _REASONING_FIELDS = ("reasoning_details", "thinking_blocks")
+_NO_IMAGES = re.compile(r"(?i)(?=.*(?:image|vision|multimodal))(?=.*(?:support|not a |unknown variant))")
 
 
 @cache
@@ -40,6 +42,9 @@ class Hosted(Backend):
     async def prepare(self) -> None:
         if not self._prepared:
             await asyncio.to_thread(_litellm)
+            # Where litellm lists a model, it lists its sight too. Any other is tried.
+            if self.spec.vision is None and not self.spec.api_base and (listed := self._listing()):
+                self.has_vision = bool(listed.get("supports_vision"))
             self._prepared = True
 
     async def generate(self, request: Request, answer: Answer, progress: Progress) -> None:
@@ -61,8 +66,7 @@ class Hosted(Backend):
             _collect_calls(chunks, answer)
 
     def cost(self, usage: Usage) -> float | None:
-        prices = _litellm().model_cost
-        price = prices.get(self.spec.model) or prices.get(self.spec.name) or {}
+        price = self._listing()
         if "input_cost_per_token" not in price:
             return None
         fresh = price["input_cost_per_token"]
@@ -72,10 +76,14 @@ class Hosted(Backend):
             + usage.completion_tokens * price.get("output_cost_per_token", 0)
         )
 
+    def _listing(self) -> dict[str, Any]:
+        known = _litellm().model_cost
+        return known.get(self.spec.model) or known.get(self.spec.name) or {}
+
     def _arguments(self, request: Request) -> dict[str, Any]:
         spec = self.spec
         messages = [_message(part) for part in request.parts]
-        if "claude" in spec.model and not request.background:
+        if "claude" in spec.model and not (request.background or request.parts[-1].images):
             # Claude caches only where told: after the instructions, and after the history.
             newest = max(i for i, part in enumerate(request.parts) if part.role == "user")
             for message in (messages[i] for i in {0, max(0, newest - 1)}):
@@ -125,6 +133,8 @@ class Hosted(Backend):
             return ModelUnavailable(f"the API key for {model} is missing or wrong. Run `companion setup`.")
         if status == 402:
             return ModelUnavailable(f"the account for {model} is out of credit. Top it up.")
+        if status in (400, 404, 422, 500) and _NO_IMAGES.search(said):
+            return CannotSee(model)
         if status == 404:
             return ModelUnavailable(f"{model} was not found ({said}). Check its `model` and `api_base`.")
         if status in (400, 403, 413, 422):
@@ -138,6 +148,10 @@ def _message(part: Part) -> dict[str, Any]:
     message: dict[str, Any] = {"role": part.role, "content": part.text}
     if part.role == "tool":
         return message | {"tool_call_id": part.calls[0].id}
+    if part.images:
+        urls = (f"data:image/jpeg;base64,{base64.b64encode(image).decode()}" for image in part.images)
+        images = ({"type": "image_url", "image_url": {"url": url}} for url in urls)
+        message["content"] = [{"type": "text", "text": part.text}, *images]
     if part.calls:
         message["content"] = part.text or None
         message["tool_calls"] = [

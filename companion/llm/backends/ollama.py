@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from companion.core.config import OLLAMA_URL, ModelSpec, is_loopback
+from companion.core.config import OLLAMA_URL, ModelSpec
+from companion.core.config_types import is_loopback
 from companion.llm.backends import Backend, Progress
 from companion.llm.errors import ModelRefused, ModelUnavailable
 from companion.llm.prompt import Answer, Part, Request, ToolCall, Usage
@@ -97,6 +98,7 @@ class Ollama(Backend):
         with explained(self._url, self.spec.name):
             about = ollama.Client(timeout=10, **options).show(self.spec.name)
         self.has_tools &= "tools" in (about.capabilities or ())
+        self.has_vision &= "vision" in (about.capabilities or ())
         facts = about.modelinfo or {}
         if self.spec.small is None:
             self.is_small = 0 < facts.get("general.parameter_count", 0) < SMALL_PARAMETERS
@@ -113,4 +115,4 @@ def _message(part: Part) -> dict[str, Any]:
     calls = [
         {"function": {"name": call.name, "arguments": json.loads(call.arguments)}} for call in part.calls
     ]
-    return message | {"tool_calls": calls or None}
+    return message | {"tool_calls": calls or None, "images": list(part.images) or None}

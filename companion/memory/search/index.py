@@ -117,12 +117,15 @@ class Index:
 
     def remove(self, ids: Collection[int]) -> None:
         """For good: merging the keyword index is what drops a deleted row's words from it."""
-        listed = json.dumps(list(ids))
         with self._db.write():
-            for table in ("words", "bits", "vectors") if self._has_tables() else ("words",):
-                self._run(f"DELETE FROM {self.shelf}_{table} WHERE rowid IN {_LISTED}", ids=listed)
-            self._run(f"DELETE FROM entries WHERE shelf = :shelf AND id IN {_LISTED}", ids=listed)
+            self.blank(ids)
+            self._run(f"DELETE FROM entries WHERE shelf = :shelf AND id IN {_LISTED}", ids=json.dumps([*ids]))
             self._run(f"INSERT INTO {self.shelf}_words ({self.shelf}_words) VALUES ('optimize')")
+
+    def blank(self, ids: Collection[int]) -> None:
+        """They match nothing from now on, and keep their place among their neighbours."""
+        for table in ("words", "bits", "vectors") if self._has_tables() else ("words",):
+            self._run(f"DELETE FROM {self.shelf}_{table} WHERE rowid IN {_LISTED}", ids=json.dumps([*ids]))
 
     def clear_words(self) -> None:
         with self._db.write():

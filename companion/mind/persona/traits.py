@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from companion.agent.agent import Output
-from companion.core.config import Section
 from companion.core.config_file import validate
+from companion.core.config_types import Section
 from companion.core.files import Resources, read_text, read_yaml
 
 MAX_STEP = 0.1

@@ -122,6 +122,8 @@ def upgrade() -> None:
         sa.Column("turn_id", sa.Integer()),
         sa.Column("conversation", sa.Text()),
         sa.Column("speaker", sa.Text()),
+        sa.Column("context", sa.Text()),
+        sa.Column("is_spoken", sa.Boolean(), server_default="0", nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )

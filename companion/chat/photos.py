@@ -1,0 +1,65 @@
+"""Has the vision model describe photos. It gets their pixels, and nothing else that the files hold."""
+
+import asyncio
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from companion.agent.agent import Agent, Limits
+from companion.agent.loop import Loop
+from companion.agent.prompts import Prompts
+from companion.core.errors import Problem
+from companion.llm.fit import IMAGE_TOKENS
+from companion.llm.gateway import Model
+from companion.llm.identifiers import clip
+
+VISION = Agent("vision", "vision", str, background=False, limits=Limits(rounds=0))
+SIDE = 1280
+MAX_PIXELS = 64 * 10**6
+DESCRIPTION_CHARS = 6000
+
+
+@dataclass(frozen=True)
+class Photos:
+    loop: Loop
+    model: Model
+    prompts: Prompts
+
+    async def describe(self, files: Sequence[bytes], caption: str) -> str:
+        images = await asyncio.to_thread(lambda: [*map(bare, files)])
+        at_once = max(1, self.model.window("vision") * 3 // 5 // IMAGE_TOKENS)
+        descriptions = []
+        for start in range(0, len(images), at_once):
+            group = tuple(images[start : start + at_once])
+            *opening, asking = await asyncio.to_thread(
+                self.prompts.parts, "vision", count=len(group), caption=caption or "none"
+            )
+            descriptions.append(await self.loop.run(VISION, None, (*opening, replace(asking, images=group))))
+        return clip("\n".join(descriptions), DESCRIPTION_CHARS)
+
+
+def bare(content: bytes) -> bytes:
+    """An upright JPEG, drawn afresh, so that no place, time or camera goes with it."""
+    from PIL import Image, ImageOps
+
+    try:
+        photo: Image.Image = Image.open(
+            io.BytesIO(content), formats=["JPEG", "PNG", "WEBP", "GIF", "BMP", "AVIF"]
+        )
+        photo.draft("RGB", (SIDE, SIDE))
+        if photo.width * photo.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        photo = ImageOps.exif_transpose(photo).convert("RGBA")
+        photo.thumbnail((SIDE, SIDE))
+    except Image.DecompressionBombError:
+        raise Problem(
+            f"it has over {MAX_PIXELS // 10**6} million pixels. Send it as a photo, not as a file."
+        ) from None
+    except (OSError, ValueError, SyntaxError):
+        raise Problem(
+            "it is damaged, or of a kind such as HEIC. Send it as a photo, not as a file."
+        ) from None
+    fresh, jpeg = Image.new("RGB", photo.size, "white"), io.BytesIO()
+    fresh.paste(photo, mask=photo)
+    fresh.save(jpeg, "JPEG", quality=85)
+    return jpeg.getvalue()

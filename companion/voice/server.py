@@ -1,0 +1,55 @@
+"""The two audio endpoints of an OpenAI-compatible server."""
+
+from functools import cache
+from typing import Any
+
+import httpx
+
+from companion.core.config import Speech, SpeechToText, TextToSpeech
+from companion.core.config_types import is_loopback
+from companion.core.errors import Problem
+from companion.core.secrets import redact
+from companion.jobs.kind import NotNow
+
+PATIENCE_SECONDS = 120
+
+
+async def transcribe(ogg: bytes, settings: SpeechToText) -> str:
+    form = {"model": settings.model}
+    if settings.language:
+        form["languages[]" if settings.model.endswith("gpt-transcribe") else "language"] = settings.language
+    response = await _post(
+        settings, "transcriptions", data=form, files={"file": ("note.ogg", ogg, "audio/ogg")}
+    )
+    try:
+        return str(response.json()["text"]).strip()
+    except (ValueError, LookupError, TypeError):
+        raise Problem(f"{response.url.host} sent no transcript. Check `voice.stt.api_base`.") from None
+
+
+async def speak(sentence: str, settings: TextToSpeech) -> bytes:
+    """As MP3, the one format that every such server has."""
+    body = {"model": settings.model, "input": sentence, "response_format": "mp3"}
+    voice = {"voice": settings.voice} if settings.voice else {}
+    return (await _post(settings, "speech", json=body | voice)).content
+
+
+async def _post(settings: Speech, path: str, **content: Any) -> httpx.Response:
+    url = f"{settings.api_base}/audio/{path}"
+    key = {"Authorization": f"Bearer {settings.api_key.get_secret_value()}"} if settings.api_key else {}
+    try:
+        response = await _client(is_loopback(url)).post(url, headers=key, **content)
+    except httpx.HTTPError as error:
+        raise NotNow(f"{httpx.URL(url).host} is not answering ({type(error).__name__}).") from None
+    if response.is_success:
+        return response
+    said = redact(" ".join(response.text.split()))[:150]
+    cause = f"{response.url.host} answered {response.status_code} ({said})."
+    if response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+        raise NotNow(cause)
+    raise Problem(f"{cause} Check the model and the key under `voice`.")
+
+
+@cache
+def _client(is_local: bool) -> httpx.AsyncClient:
+    return httpx.AsyncClient(timeout=PATIENCE_SECONDS, trust_env=not is_local)
