@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 def speak(sentence: str, name: str) -> bytes:
     """As WAV."""
-    recording = io.BytesIO()
+    voice, recording = _voice(name), io.BytesIO()
     with wave.open(recording, "wb") as wav:
-        _voice(name).synthesize_wav(sentence.replace("[", " "), wav)  # It takes [[this]] for phonemes.
+        voice.synthesize_wav(sentence.replace("[", " "), wav)  # It takes [[this]] for phonemes.
     return recording.getvalue()
 
 

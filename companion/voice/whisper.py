@@ -20,6 +20,8 @@ MIN_WINDOW, MARGIN = 15, 4  # In seconds.
 DOUBTFUL_LOGPROB, REPETITIVE_RATIO = -0.6, 2.0
 
 _TUNED = {"beam_size": 1, "condition_on_previous_text": False}
+# Three beams add a tenth to its time, and win back most of the words that one loses in noise.
+_SHORT = {"beam_size": 3, "temperature": 0, "without_timestamps": True}
 
 
 class _Whisper(WhisperModel):  # type: ignore[misc]
@@ -48,7 +50,7 @@ def transcribe(content: bytes, settings: SpeechToText) -> tuple[str, str | None,
     segments = []
     if (window := max(MIN_WINDOW, len(speech) // RATE + MARGIN)) < 30 - MARGIN:
         model.window = window * FRAMES_A_SECOND
-        segments = list(model.transcribe(speech, temperature=0, without_timestamps=True, **options)[0])
+        segments = list(model.transcribe(speech, **options | _SHORT)[0])
     if not segments or any(map(_is_doubtful, segments)):
         model.window = None
         segments = list(model.transcribe(speech, **options)[0])

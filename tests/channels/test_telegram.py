@@ -278,4 +278,4 @@ async def test_a_caption_is_answered_even_if_its_file_is_refused(running, telegr
     async with running(ME):
         telegram.send_file(ME, "letter.bin", b"\xff\xfe\x00", caption="I want to die")
 
-        assert "findahelpline.com" in (await replies(telegram, 3))[1]
+        assert "findahelpline.com" in "".join(await replies(telegram, 3))

@@ -84,7 +84,7 @@ async def test_another_language_is_detected_and_answered_in_text(running, telegr
         )
         notice, shown, reply = await replies(telegram, 3)
 
-    assert ("doesn't speak" in notice, "hermana" in shown, reply) == (True, True, "Qué bien.")
+    assert ("doesn't speak" in notice, "Buenos días" in shown, reply) == (True, True, "Qué bien.")
 
 
 async def test_the_models_give_their_memory_back_and_load_again(start):
