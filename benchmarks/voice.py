@@ -13,7 +13,7 @@ from contextlib import ExitStack
 import psutil
 
 from benchmarks.reply import REPLY, USER, servers
-from benchmarks.rig import fresh
+from benchmarks.rig import PEOPLE, fresh
 from companion.core.config import TextToSpeech
 from companion.voice.models import piper_file
 from tests.fakes.server import wait_until
@@ -38,6 +38,12 @@ NOTES = [
 VOICES = ["en-us", "en-gb", "en-us+f3"]
 
 
+def reply(number):
+    """No sentence comes twice, or its sound would be at hand."""
+    name = PEOPLE[number % len(PEOPLE)] + " too" * (number // len(PEOPLE))
+    return f"That sounds like quite a day for {name}. How did it go, and what is left to do for {name}?"
+
+
 def voice_turn(telegram, note):
     """The seconds that it took, and what was heard."""
     wait_until(lambda: telegram.is_polling, 120)
@@ -60,9 +66,11 @@ def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--whisper", default="small", help="OpenAI's name for its size.")
     folder = str(convert(options.parse_args().whisper))
-    sounds = [speech(text, VOICES[number % len(VOICES)]) for number, text in enumerate(NOTES)]
+    sounds = [speech(text, VOICES[number % len(VOICES)], pace=135) for number, text in enumerate(NOTES)]
     with ExitStack() as stack:
         (plain_model, plain), (model, ours) = (stack.enter_context(servers()) for _ in range(2))
+        for each in (plain_model, model):
+            each.expect("driver", *map(reply, range(1 + 2 * len(NOTES))))
         given = [plain.url, TOKEN, f"{plain_model.url}/v1", folder, piper_file(TextToSpeech().model)]
         stack.callback(subprocess.Popen([sys.executable, "-m", "benchmarks.plain_voice_bot", *given]).kill)
         settings = {"models.default": model.spec(), "telegram": ours.config(USER), "voice.stt.model": folder}

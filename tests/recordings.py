@@ -17,11 +17,11 @@ RATE = 16_000
 
 
 @cache
-def speech(text, voice="en-us"):
+def speech(text, voice="en-us", pace=160):
     """By espeak-ng, which shares no model with the product's voice."""
     program = shutil.which("espeak-ng") or pytest.skip("espeak-ng is not installed")
     wav = subprocess.run(
-        [program, "--stdout", "-v", voice, "-s", "160", text], capture_output=True, check=True
+        [program, "--stdout", "-v", voice, "-s", str(pace), text], capture_output=True, check=True
     )
     return audio.decode(wav.stdout, RATE)
 
