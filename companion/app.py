@@ -225,7 +225,7 @@ def _assemble(app: App, name: str) -> Person:
     senses = Senses(app.transcriber, app.speaker, modes, Photos(loop, model, prompts), prompts, texts)
     discreet_senses = replace(senses, photos=Photos(discreet_loop, discreet, prompts))
     inbox = Inbox(db, ledger, conversation, discreet_senses, offered, prompts, clock)
-    intake = Intake(ledger, inbox, senses, Filing(db, memory, diary, wording), texts, clock)
+    intake = Intake(db, ledger, inbox, senses, Filing(db, memory, diary, wording), texts, clock)
     offered = Feature.combined([offered, intake.feature()])
     commands = Commands(offered.commands, outbox, texts, conversation.prepare)
     return Person(

@@ -77,7 +77,7 @@ class Person:
 
     def delivering(self, channel: Channel, *, unasked_too: bool = True) -> list[Kind]:
         names = [channel.name, ANYWHERE] if unasked_too else [channel.name]
-        return [Outbox(self.ledger).kind(name, channel.sends) for name in names]
+        return [Outbox(self.ledger).kind(name, channel.sends, self.messages.set_source) for name in names]
 
     def owed(self) -> list[Job]:
         return owed(self.ledger)

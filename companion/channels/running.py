@@ -30,7 +30,7 @@ async def drain(app: App) -> None:
         if telegram.token:
             bot = await stack.enter_async_context(open_bot(telegram))
             chats = {
-                name: TelegramChat(bot, user, app.speaker)
+                name: TelegramChat(bot, user, app.speaker, app.texts)
                 for user, name in accounts(app, telegram.allowed_users).items()
             }
         service = await stack.enter_async_context(serving(app, drain=True))

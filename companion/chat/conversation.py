@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -81,7 +81,12 @@ class Conversation:
     def rethink(self, channel: str, newest: int) -> None:
         """Until the first word is on screen, a further message joins the turn."""
         attempt = self._attempts.get(channel)
-        if attempt and attempt.task and not attempt.shown and newest > attempt.asked[-1].id:
+        if (
+            attempt
+            and attempt.task
+            and (attempt.is_spoken or not attempt.shown)
+            and newest > attempt.asked[-1].id
+        ):
             attempt.task.cancel()
 
     def stop(self, channel: str, upto: int = sys.maxsize) -> bool:
@@ -112,27 +117,31 @@ class Conversation:
 
         return Kind(f"turn/{name}", partial(self._take_turn, name, channel), on_failure=give_up)
 
-    def _gather(self, channel: str) -> tuple[_Attempt, bool]:
-        """Also whether a photo or a document is being read, which the messages are likely to be about."""
-        self.prepare(channel)
-        with self._db.snapshot():
-            reading = self._ledger.outlook([f"photo/{channel}", f"document/{channel}"])
-            asked = self._turns.unanswered(channel)
-            is_stopped = bool(asked) and asked[-1].id <= self._turns.stopped(channel)
-            is_spoken = self._speaks(any(message.is_spoken for message in asked))
-        return _Attempt(asked, is_spoken, is_stopped), bool(reading.ready or reading.running)
+    async def _gather(self, channel: str) -> _Attempt:
+        """It waits for a photo or a document that is being read, which the messages may be about."""
 
-    async def _take_turn(self, name: str, channel: Channel | None, job: Job) -> Commit | None:
+        def look() -> tuple[_Attempt, bool]:
+            self.prepare(channel)
+            with self._db.snapshot():
+                files = self._ledger.outlook([f"photo/{channel}", f"document/{channel}"])
+                asked = self._turns.unanswered(channel)
+                is_stopped = bool(asked) and asked[-1].id <= self._turns.stopped(channel)
+                is_spoken = self._speaks(any(message.is_spoken for message in asked))
+            return _Attempt(asked, is_spoken, is_stopped), bool(files.ready or files.running)
+
         patience = time.monotonic() + FILE_WAIT_SECONDS
         while True:
-            attempt, is_reading = await asyncio.to_thread(self._gather, name)
-            if not attempt.asked:  # They joined an earlier turn.
-                return None
-            if attempt.stopped:
-                return partial(self._close, attempt.asked, "stopped", (), Said(""))
-            if not is_reading or time.monotonic() > patience:
-                break
+            attempt, is_reading = await asyncio.to_thread(look)
+            if not (attempt.asked and is_reading) or attempt.stopped or time.monotonic() > patience:
+                return attempt
             await asyncio.sleep(FILE_POLL_SECONDS)
+
+    async def _take_turn(self, name: str, channel: Channel | None, job: Job) -> Commit | None:
+        attempt = await self._gather(name)
+        if not attempt.asked:  # They joined an earlier turn.
+            return None
+        if attempt.stopped:
+            return partial(self._close, attempt.asked, "stopped", (), Said(""))
 
         def save(taken: list[Step]) -> None:
             self._ledger.checkpoint(job, {"steps": [asdict(step) for step in taken]})
@@ -174,7 +183,11 @@ class Conversation:
                     raise
             if attempt.stopped:
                 return attempt.shown.strip()
-            attempt.asked = await asyncio.to_thread(self._turns.unanswered, name)
+            attempt.shown = ""
+            again = await self._gather(name)
+            attempt.asked, attempt.stopped = again.asked or attempt.asked, again.stopped or attempt.stopped
+            if attempt.stopped:
+                return ""
 
     def _fail(self, asked: Sequence[Message], outcome: Outcome, cause: str) -> None:
         self.notify(asked[0].channel, str(asked[0].id), "turn_failed", cause=cause)
@@ -189,7 +202,7 @@ class Conversation:
                 self._messages.add(reply.text, Origin.COMPANION, channel, self._clock(), turn_id=turn_id)
                 or last
             )
-            self._outbox.put(channel, f"reply/{turn_id}", reply)
+            self._outbox.put(channel, f"reply/{turn_id}", replace(reply, message_id=last))
         if outcome == "stopped":
             self.notify(channel, str(turn_id), "stopped")
         for follow in self._hooks.after_turn:

@@ -1,18 +1,18 @@
 """Takes each arrival in, once: as a message, a command, an edit or a file to be read."""
 
 import asyncio
+import sys
 import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
-
-from pydantic import TypeAdapter
 
 from companion.agent.feature import Edit, Feature, Moment
 from companion.agent.prompts import Prompts
-from companion.chat.channel import Arrival, Carrier, Channel
+from companion.chat.aside import Asides
+from companion.chat.channel import Arrival, Channel
 from companion.chat.commands import OFF_RECORD, STOP, parse_command
 from companion.chat.conversation import Conversation
+from companion.chat.files import Files
 from companion.chat.senses import Senses
 from companion.chat.turns import Turns
 from companion.core.clock import Clock
@@ -22,14 +22,14 @@ from companion.jobs.ledger import Ledger
 from companion.jobs.outbox import Outbox, Said
 from companion.llm.identifiers import clip
 
-ARRIVAL = TypeAdapter(Arrival)
 QUOTED_CHARS = 600
 
 
 @dataclass
 class _Taken:
     newest: int = 0  # The id of the last message that was stored.
-    aside: dict[int, Arrival] = field(default_factory=dict)  # By their place: those that must not be stored.
+    aside: dict[int, list[Arrival]] = field(default_factory=dict)  # By their place: what must not be stored.
+    has_file: bool = False
     stops: bool = False
 
 
@@ -49,7 +49,7 @@ class Inbox:
         self._conversation = conversation
         self._off_record = conversation.off_record
         self._notify = conversation.notify
-        self._senses = discreet_senses
+        self._asides = Asides(self._off_record, discreet_senses, self._hear)
         self._hooks = hooks
         self._prompts = prompts
         self._clock = clock
@@ -70,22 +70,25 @@ class Inbox:
             self._conversation.stop(channel, upto=await asyncio.to_thread(self._turns.stopped, channel))
         if taken.aside:
             said = [each for place in taken.aside for each in remarks[place]]
-            aside = self._answer_aside(self._conversation.channels[channel], [*taken.aside.values()], said)
-            self._off_record.start(aside)
-        self._conversation.rethink(channel, taken.newest)
+            aside = [each for group in taken.aside.values() for each in group]
+            self._off_record.start(self._asides.answer(self._conversation.channels[channel], aside, said))
+        self._conversation.rethink(channel, sys.maxsize if taken.has_file else taken.newest)
 
     async def receive_aside(self, channel: Channel, arrival: Arrival) -> None:
         """Answer one message off the record, whichever way the switch stands."""
         [remarks] = await asyncio.to_thread(self._hear, channel.name, [arrival])
-        await self._answer_aside(channel, [arrival], remarks)
+        await self._asides.answer(channel, [arrival], remarks)
 
-    def store(self, channel: str, arrivals: Sequence[Arrival]) -> None:
+    def store(self, channel: str, arrivals: Sequence[Arrival], *, is_stopped: bool = False) -> None:
         """For a job's commit: what was read from a file that came on the record. It holds no commands."""
+        is_stopped = is_stopped and not self._turns.unanswered(channel)
         for arrival in arrivals:
             if arrival.origin == Origin.USER and (command := self._awaited(arrival.text)):
                 self._owe_command(channel, str(arrival.source_id), *command)
             else:
                 self._add(channel, arrival)
+        if is_stopped and (asked := self._turns.unanswered(channel)):
+            self._turns.close(asked, "stopped", ())
 
     def remark_on(self, channel: str, arrivals: Sequence[Arrival]) -> None:
         """Say what cannot wait for a reply, such as a helpline."""
@@ -95,7 +98,7 @@ class Inbox:
         taken = _Taken()
         with self._db.write():
             for place, arrival in enumerate(arrivals):
-                if not arrival.source_id or self._ledger.is_first(f"{channel}/{arrival.source_id}"):
+                if not arrival.source_id or self._ledger.note(f"{channel}/{arrival.source_id}"):
                     self._take(channel, arrival, place, taken)
         return taken
 
@@ -104,26 +107,39 @@ class Inbox:
         if len(text) > MAX_MESSAGE_CHARS:
             return self._notify(channel, name, "too_long", length=len(text), limit=MAX_MESSAGE_CHARS)
         command, argument = self._command_in(channel, arrival) or (None, "")
+        files = Files(self._ledger, channel)
         if command == OFF_RECORD:
             arrival = replace(arrival, text=self._switch_record(channel, name, argument, arrival))
+            earlier = files.withdraw(arrival) if arrival.attachment else []  # Of its album.
             if arrival.text or arrival.attachment:
-                taken.aside[place] = arrival
+                taken.aside[place] = [*earlier, arrival]
         elif command == STOP:
             taken.stops = True
-            if not self._turns.stop(channel):
-                self._notify(channel, name, "stopped" if self._off_record.is_busy else "nothing_to_stop")
+            self._stop(files, name)
         elif command:
             self._owe_command(channel, name, command, argument, arrival.pressed)
         elif self._off_record.is_on(channel):
-            taken.aside[place] = arrival
+            taken.aside[place] = [arrival]
+            if arrival.corrects and self._messages.from_source(channel, arrival.corrects):
+                self._notify(channel, name, "edit_off_record")
         elif arrival.attachment:
-            self._ledger.add(
-                f"{arrival.attachment.medium}/{channel}", name, ARRIVAL.dump_python(arrival, mode="json")
-            )
-        else:
+            files.owe(arrival)
+            taken.has_file |= arrival.attachment.medium != "voice"
+        elif not (arrival.corrects and files.recaption(arrival.corrects, text)):
             added = self._correct(channel, name, arrival) if arrival.corrects else self._add(channel, arrival)
             taken.newest = added or taken.newest
         return None
+
+    def _stop(self, files: Files, name: str) -> None:
+        is_busy = files.stop() or self._off_record.is_busy
+        if self._turns.stop(files.channel):
+            self._owe_turn(files.channel, name)  # Which ends at once, and says so.
+        else:
+            self._notify(files.channel, name, "stopped" if is_busy else "nothing_to_stop")
+
+    def _owe_turn(self, channel: str, name: object) -> None:
+        self._ledger.add(f"turn/{channel}", name)
+        self._ledger.hurry([f"turn/{channel}"])
 
     def _command_in(self, channel: str, arrival: Arrival) -> tuple[str, str] | None:
         if arrival.origin != Origin.USER:
@@ -161,8 +177,7 @@ class Inbox:
             source_id=arrival.source_id, context=arrival.context, is_spoken=arrival.is_spoken,
         )  # fmt: skip
         if added:
-            self._ledger.add(f"turn/{channel}", added)
-            self._ledger.hurry([f"turn/{channel}"])
+            self._owe_turn(channel, added)
         return added
 
     def _correct(self, channel: str, name: str, edit: Arrival) -> int | None:
@@ -177,22 +192,6 @@ class Inbox:
         for hook in self._hooks.on_edit:
             hook(Edit(old, *self._messages.get([added or 0])))
         return added
-
-    async def _answer_aside(self, channel: Channel, arrivals: Sequence[Arrival], remarks: list[Said]) -> None:
-        await self._off_record.say(channel, *remarks)
-        asked: list[Arrival] = []
-        for album, alike in groupby(
-            arrivals, key=lambda a: a.attachment and (a.attachment.album or a.source_id)
-        ):
-            if not (album and isinstance(channel, Carrier)):
-                asked += alike
-                continue
-            reading = await self._senses.read_aside(channel, list(alike))
-            heard = await asyncio.to_thread(self._hear, channel.name, reading.spoken)
-            await self._off_record.say(channel, *reading.notices, *(said for each in heard for said in each))
-            asked += reading.arrivals
-        if asked:
-            await self._off_record.answer(channel, asked)
 
     def _remark(self, channel: str, remarks: Iterable[tuple[Arrival, list[Said]]]) -> None:
         with self._db.write():

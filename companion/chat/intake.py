@@ -10,23 +10,25 @@ from typing import get_args
 from companion.agent.feature import Command, Feature
 from companion.agent.tool import Effect
 from companion.chat.channel import Arrival, Carrier, Medium
+from companion.chat.files import ALBUM_QUIET_SECONDS, ARRIVAL, Files, sent_in
 from companion.chat.filing import Filing
-from companion.chat.inbox import ARRIVAL, Inbox
+from companion.chat.inbox import Inbox
 from companion.chat.senses import Reading, Senses, attachment_of
 from companion.core.clock import Clock
+from companion.core.db import Database
 from companion.core.errors import Problem
 from companion.core.texts import Texts
 from companion.jobs.kind import Commit, Kind, NotNow
-from companion.jobs.ledger import Job, Ledger
+from companion.jobs.ledger import ClaimLost, Job, Ledger
 from companion.jobs.outbox import Button, Outbox, Said
 
-ALBUM_QUIET_SECONDS = 0.8  # Nothing marks an album's last photo.
 HELD, HELD_FOR = "transcript", timedelta(days=7)
 PATIENT_CLAIMS = 3  # After so many tries, the user is told why nothing has come.
 
 
 @dataclass(frozen=True)
 class Intake:
+    db: Database
     ledger: Ledger
     inbox: Inbox
     senses: Senses
@@ -38,7 +40,7 @@ class Intake:
         """One for each medium, so that a long recording keeps no photo waiting."""
 
         def give_up(job: Job, cause: str) -> None:
-            self._pass_on(channel.name, job, self.senses.refusal([_sent(job)], cause))
+            self._pass_on(channel.name, job, self.senses.refusal([sent_in(job)], cause))
 
         return [
             Kind(f"{medium}/{channel.name}", partial(self._run, channel), is_awaited=True, on_failure=give_up)
@@ -60,8 +62,8 @@ class Intake:
             said = Said(self.texts(key, **values), is_notice=True)
             await asyncio.to_thread(Outbox(self.ledger).put, channel.name, f"{key}/{name}", said)
 
-        others = await self._rest_of_album(job)
-        sent = [_sent(each) for each in (job, *others)]
+        others = await self._rest_of_album(channel.name, job)
+        sent = [sent_in(each) for each in (job, *others)]
         read: Callable[[], Reading]
         try:
             if (file := attachment_of(sent[0])).medium == "document":
@@ -84,25 +86,25 @@ class Intake:
 
         return commit
 
-    async def _rest_of_album(self, job: Job) -> list[Job]:
-        file, others = attachment_of(_sent(job)), list[Job]()
-        while file.album and file.medium == "photo":
+    async def _rest_of_album(self, channel: str, job: Job) -> list[Job]:
+        sent, found = sent_in(job), [job]
+        while attachment_of(sent).album:
             await asyncio.sleep(ALBUM_QUIET_SECONDS)
-            waiting = await asyncio.to_thread(self.ledger.waiting, job.kind)
-            before, others = (
-                others,
-                [each for each in waiting if attachment_of(_sent(each)).album == file.album],
-            )
-            if others == before:
+            before, found = found, await asyncio.to_thread(Files(self.ledger, channel).along_with, sent)
+            if job not in found:  # It may have been taken off the record.
+                raise ClaimLost(job.key)
+            if found == before:
                 break
-        return others
+        return [other for other in found if other != job]
 
     def _pass_on(self, channel: str, job: Job, reading: Reading) -> None:
         if reading.spoken and self.senses.transcriber.settings.confirm:
             buttons = self._hold(channel, job, reading.arrivals)
         else:
             buttons = []
-            self.inbox.store(channel, reading.arrivals)
+            self.inbox.store(
+                channel, reading.arrivals, is_stopped=Files(self.ledger, channel).was_stopped(job)
+            )
         for place, notice in enumerate(reading.notices):
             Outbox(self.ledger).put(channel, f"{job.key}/{place}", replace(notice, buttons=buttons))
         self.inbox.remark_on(channel, reading.spoken)
@@ -121,10 +123,7 @@ class Intake:
             raise Problem(self.texts("heard_decided"))
         self.ledger.finish(job)
         if not send:
+            self.db.after_commit(self.db.empty_log)
             return Said(self.texts("heard_discarded"), is_notice=True, in_place=True)
         self.inbox.store(job.payload["channel"], [*map(ARRIVAL.validate_python, job.payload["arrivals"])])
         return Said("")
-
-
-def _sent(job: Job) -> Arrival:
-    return ARRIVAL.validate_python(job.payload)

@@ -13,6 +13,7 @@ from companion.chat.channel import Arrival, Channel
 from companion.chat.driver import Driver
 from companion.core.clock import Clock
 from companion.core.db import Database
+from companion.core.errors import Problem
 from companion.core.messages import Message, Origin
 from companion.core.texts import Texts
 from companion.jobs.kind import NotNow
@@ -20,7 +21,7 @@ from companion.jobs.outbox import Said, Send
 from companion.jobs.worker import explain
 
 KEPT = 20  # Messages, in memory, until the record resumes.
-PAUSES = (0.5, 1, 2, 4, 8, 16, 32)
+TRIES, PAUSES = 4, (0.5, 1, 2, 4, 8, 16, 32, 64)
 
 
 class OffRecord:
@@ -41,7 +42,6 @@ class OffRecord:
         self._texts = texts
         self._clock = clock
         self.aside: dict[str, deque[Message]] = defaultdict(lambda: deque(maxlen=KEPT))
-        self._one_at_a_time = asyncio.Lock()
         self._replies: set[asyncio.Task[None]] = set()
 
     def is_on(self, channel: str) -> bool:
@@ -68,19 +68,18 @@ class OffRecord:
 
     async def answer(self, channel: Channel, arrivals: Sequence[Arrival]) -> None:
         asked = [Message(0, a.time, a.origin, channel.name, a.text, context=a.context) for a in arrivals]
-        async with self._one_at_a_time:
-            aside = self.aside[channel.name]
-            is_spoken = await asyncio.to_thread(self._speaks, any(a.is_spoken for a in arrivals))
-            try:
-                async with channel.draft(int(self._clock().timestamp()), is_spoken=is_spoken) as show:
-                    reply = await self._driver.answer(asked, Steps(self._toolbox), show, tuple(aside))
-                aside += [*asked, Message(0, self._clock(), Origin.COMPANION, channel.name, reply)]
-                said = Said(reply, is_spoken=is_spoken)
-            except Exception as error:  # noqa: BLE001
-                said = Said(
-                    self._texts("off_record_failed", cause=explain("off the record", error)), is_notice=True
-                )
-            await self.say(channel, said)
+        aside = self.aside[channel.name]
+        is_spoken = await asyncio.to_thread(self._speaks, any(a.is_spoken for a in arrivals))
+        try:
+            async with channel.draft(int(self._clock().timestamp()), is_spoken=is_spoken) as show:
+                reply = await self._driver.answer(asked, Steps(self._toolbox), show, tuple(aside))
+            aside += [*asked, Message(0, self._clock(), Origin.COMPANION, channel.name, reply)]
+            said = Said(reply, is_spoken=is_spoken)
+        except Exception as error:  # noqa: BLE001
+            said = Said(
+                self._texts("off_record_failed", cause=explain("off the record", error)), is_notice=True
+            )
+        await self.say(channel, said)
 
     async def say(self, channel: Channel, *things: Said) -> None:
         for said in things:
@@ -93,9 +92,14 @@ class OffRecord:
 
 async def _insist(send: Send) -> None:
     """No outbox may keep it, so it waits here through a rate limit or a short outage."""
+    failures = 0
     for pause in PAUSES:
         try:
-            return await send()
+            await send()
+            return
         except NotNow as problem:
             await asyncio.sleep(problem.wait.total_seconds() if problem.wait else pause)
-    return await send()
+        except Problem:
+            if (failures := failures + 1) == TRIES:
+                raise
+    raise Problem("a reply was not delivered.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,7 @@ from companion.llm.gateway import Model
 from companion.llm.identifiers import clip
 
 VISION = Agent("vision", "vision", str, background=False, limits=Limits(rounds=0))
-SIDE = 1280
+SIDE, LONGEST = 1280, 4096  # Of a usual photo, and of a long screenshot with as many pixels.
 MAX_PIXELS = 64 * 10**6
 DESCRIPTION_CHARS = 6000
 
@@ -25,8 +26,8 @@ class Photos:
     model: Model
     prompts: Prompts
 
-    async def describe(self, files: Sequence[bytes], caption: str) -> str:
-        images = await asyncio.to_thread(lambda: [*map(bare, files)])
+    async def describe(self, images: Sequence[bytes], caption: str) -> str:
+        """They must be `bare`."""
         at_once = max(1, self.model.window("vision") * 3 // 5 // IMAGE_TOKENS)
         descriptions = []
         for start in range(0, len(images), at_once):
@@ -44,13 +45,17 @@ def bare(content: bytes) -> bytes:
 
     try:
         photo: Image.Image = Image.open(
-            io.BytesIO(content), formats=["JPEG", "PNG", "WEBP", "GIF", "BMP", "AVIF"]
+            io.BytesIO(content), formats=["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF"]
         )
         photo.draft("RGB", (SIDE, SIDE))
         if photo.width * photo.height > MAX_PIXELS:
             raise Image.DecompressionBombError
-        photo = ImageOps.exif_transpose(photo).convert("RGBA")
-        photo.thumbnail((SIDE, SIDE))
+        photo = ImageOps.exif_transpose(photo)
+        if photo.mode == "I;16":  # Converting would clip its shades, not scale them.
+            photo = photo.point(lambda shade: shade / 256)
+        photo = photo.convert("RGBA")
+        side = min(LONGEST, round(SIDE * math.sqrt(max(1, 0.75 * max(photo.size) / min(photo.size)))))
+        photo.thumbnail((side, side))
     except Image.DecompressionBombError:
         raise Problem(
             f"it has over {MAX_PIXELS // 10**6} million pixels. Send it as a photo, not as a file."

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from companion.agent.prompts import Prompts
 from companion.chat.channel import Arrival, Attachment, Carrier
-from companion.chat.photos import Photos
+from companion.chat.photos import Photos, bare
 from companion.core.errors import Problem
 from companion.core.messages import Origin
 from companion.core.texts import Texts
+from companion.jobs.kind import NotNow
 from companion.jobs.outbox import Said
 from companion.jobs.worker import explain
 from companion.voice import audio
@@ -57,7 +58,7 @@ class Senses:
     def refusal(self, sent: Sequence[Arrival], cause: object) -> Reading:
         """A caption is a message, whatever has become of its file."""
         file = attachment_of(sent[0])
-        notice = self.texts(f"{file.medium}_refused", file=file.name, cause=cause)
+        notice = self.texts(f"{file.medium}_refused", file=file.name or self.texts("that"), cause=cause)
         return Reading(captions(sent), [Said(notice, is_notice=True)])
 
     async def fetch(self, channel: Carrier, file: Attachment) -> bytes:
@@ -88,11 +89,20 @@ class Senses:
         return Reading([words, *captions([sent])], [notice], [words])
 
     async def _look(self, channel: Carrier, sent: Sequence[Arrival]) -> Reading:
-        files = [await self.fetch(channel, attachment_of(each)) for each in sent]
-        seen = await self.photos.describe(files, "\n".join(each.text for each in captions(sent)))
-        template = "arrivals/album" if len(sent) > 1 else "arrivals/photo"
-        text = await asyncio.to_thread(self.prompts.text, template, text=seen, count=len(sent))
-        return Reading([from_file(sent[0], text), *captions(sent)])
+        images, notices = [], list[Said]()
+        for each in sent:
+            try:
+                images.append(await asyncio.to_thread(bare, await self.fetch(channel, attachment_of(each))))
+            except NotNow:
+                raise
+            except Problem as problem:
+                notices += self.refusal([each], problem).notices
+        if not images:
+            return Reading(captions(sent), notices)
+        seen = await self.photos.describe(images, "\n".join(each.text for each in captions(sent)))
+        template = "arrivals/album" if len(images) > 1 else "arrivals/photo"
+        text = await asyncio.to_thread(self.prompts.text, template, text=seen, count=len(images))
+        return Reading([from_file(sent[0], text), *captions(sent)], notices)
 
 
 def attachment_of(sent: Arrival) -> Attachment:
@@ -100,13 +110,10 @@ def attachment_of(sent: Arrival) -> Attachment:
     return sent.attachment
 
 
-def file_source(source_id: str | None) -> str:
-    """The source id of what a message's file held. Its caption has the message's own."""
-    return f"{source_id}/file"
-
-
 def from_file(sent: Arrival, text: str) -> Arrival:
-    return Arrival(text, sent.time, file_source(sent.source_id), Origin.OUTSIDE, context=sent.context)
+    """What a file held is stored under its album's or its message's id. The caption has the id itself."""
+    source_id = f"{attachment_of(sent).album or sent.source_id}/file/{sent.source_id}"
+    return Arrival(text, sent.time, source_id, Origin.OUTSIDE, context=sent.context)
 
 
 def captions(sent: Sequence[Arrival]) -> list[Arrival]:

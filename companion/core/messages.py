@@ -115,15 +115,13 @@ class Messages:
     def from_source(self, channel: str, source_id: str) -> Message | None:
         return next(iter(self._load(_BY_SOURCE, channel=channel, source_id=source_id)), None)
 
-    def reply_by(self, channel: str, time: datetime) -> Message | None:
-        """The companion's last one, as of then."""
-        replies = messages.select().where(_LIVE, messages.c.time <= time)
-        newest = (
-            replies.filter_by(channel=channel, origin=Origin.COMPANION)
-            .order_by(messages.c.id.desc())
-            .limit(1)
-        )
-        return next(iter(self._load(newest)), None)
+    def under_source(self, channel: str, folder: str) -> list[Message]:
+        """Those whose source id is `folder/…`."""
+        is_under = messages.c.source_id.between(f"{folder}/", f"{folder}0")
+        return self._load(messages.select().filter_by(channel=channel).where(is_under))
+
+    def set_source(self, message_id: int, source_id: str) -> None:
+        self._db.change(messages.update().filter_by(id=message_id).values(source_id=source_id))
 
     def vacate(self, message_id: int, marker: str) -> None:
         """Its corrected version follows, under the same source id."""

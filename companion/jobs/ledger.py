@@ -99,10 +99,13 @@ class Ledger:
         row["retry_at"] = wait and self._clock() + wait
         return self._change(_ADD, key=f"{kind}:{name}", due_at=due or self._clock(), **row) > 0
 
-    def is_first(self, name: str) -> bool:
-        """Whether this is the first time that anyone asks, of the past weeks."""
-        row = {"kind": "once", "payload": {}, "state": "done", "claims": 0, "failures": 0}
-        return self._db.change(_ADD, key=f"once:{name}", due_at=self._clock(), **row) > 0
+    def note(self, name: str) -> bool:
+        """Remember a name for as long as finished jobs are kept. False if it was noted before."""
+        row = {"kind": "note", "payload": {}, "state": "done", "claims": 0, "failures": 0}
+        return self._db.change(_ADD, key=f"note:{name}", due_at=self._clock(), **row) > 0
+
+    def has_noted(self, name: str) -> bool:
+        return self.get(f"note:{name}") is not None
 
     def nudge(self, kind: str) -> None:
         """Owe a job that catches up with everything, unless one has yet to start."""
@@ -180,9 +183,8 @@ class Ledger:
     def get(self, key: str) -> Job | None:
         return next((Job(*row) for row in self._db.rows(jobs.select().where(jobs.c.key == key))), None)
 
-    def waiting(self, kind: str) -> list[Job]:
-        """Those that nobody is working on."""
-        query = jobs.select().filter_by(state="open", kind=kind, holder=None).order_by(jobs.c.id)
+    def unfinished(self, kinds: Collection[str]) -> list[Job]:
+        query = jobs.select().where(jobs.c.state == "open", jobs.c.kind.in_(kinds)).order_by(jobs.c.id)
         return [Job(*row) for row in self._db.rows(query)]
 
     def owed(self) -> list[Job]:

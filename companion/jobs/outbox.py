@@ -14,7 +14,7 @@ PREFIX = "deliver/"
 # For what nobody asked for just now. Whichever chat is open takes it, or else the next to be opened.
 ANYWHERE = "anywhere"
 
-Send = Callable[[], Awaitable[None]]
+Send = Callable[[], Awaitable[str | None]]  # It may return the source id of what it sent.
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Said:
     is_notice: bool = False  # Plain text from the program, such as why something did not work.
     buttons: Sequence[Button] = ()
     picture: str | None = None  # The path of a PNG.
+    message_id: int | None = None  # If it is a stored reply.
     is_spoken: bool = False  # Where the channel has a voice.
     is_addition: bool = False  # It goes with a reply, and is no answer in itself.
     pressed: str | None = None  # The channel's id for the message whose button led to this.
@@ -62,11 +63,16 @@ class Outbox:
     def has(self, channel: str, name: str) -> bool:
         return self._ledger.get(f"{PREFIX}{channel}:{name}") is not None
 
-    def kind(self, channel: str, sends: Callable[[Said], Sequence[Send]]) -> Kind:
+    def kind(
+        self, channel: str, sends: Callable[[Said], Sequence[Send]], on_sent: Callable[[int, str], object]
+    ) -> Kind:
         async def deliver(job: Job) -> None:
-            parts = await asyncio.to_thread(sends, _SAID.validate_python(job.payload["said"]))
+            said = _SAID.validate_python(job.payload["said"])
+            parts = await asyncio.to_thread(sends, said)
             for number in range(job.payload["sent"], len(parts)):
-                await parts[number]()
+                source_id = await parts[number]()
                 await asyncio.to_thread(self._ledger.checkpoint, job, job.payload | {"sent": number + 1})
+                if said.message_id and source_id:
+                    await asyncio.to_thread(on_sent, said.message_id, source_id)
 
         return Kind(PREFIX + channel, deliver, timeout=timedelta(minutes=5), is_awaited=True)

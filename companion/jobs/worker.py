@@ -49,7 +49,7 @@ async def work(db: Database, ledger: Ledger, kind: Kind, key: str) -> None:
         except Exception as error:  # noqa: BLE001
             await asyncio.to_thread(stumble, error)
     except ClaimLost:
-        log.warning("%s outlasted its lease and was taken over", key)
+        log.warning("%s was withdrawn or taken over while it ran", key)
 
 
 async def _run(kind: Kind, job: Job) -> Commit | None:

@@ -1,5 +1,6 @@
 """Fetches models from the hub, and converts an embedded one to four bits, once for all homes."""
 
+import gc
 import hashlib
 import os
 import shutil
@@ -48,6 +49,8 @@ def download(name: str, files: list[str], *, proof: str) -> Path:
             f"{name} could not be downloaded from huggingface.co ({type(error).__name__}). "
             "Check the name and the connection."
         ) from error
+    finally:
+        gc.collect()  # The client leaves its progress bars open, and they would garble the next line.
 
 
 def converted_folder(name: str) -> Path:

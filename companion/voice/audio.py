@@ -1,14 +1,19 @@
 """Reads and writes sound with PyAV, which brings its own FFmpeg."""
 
 import io
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from companion.core.errors import Problem
+
+if TYPE_CHECKING:
+    from av import AudioFrame
 
 MAX_SECONDS = 600
 NOTE_RATE = 24_000
@@ -34,22 +39,33 @@ def decode(content: bytes, rate: int) -> Samples:
     import av
 
     parts: list[Samples] = []
-    resampler, count = av.AudioResampler("flt", "mono", rate), 0
-    try:
-        with av.open(io.BytesIO(content), "r", options=_ONLY_SOUND, metadata_errors="ignore") as file:
-            if not file.streams.audio:
-                raise Problem("it has no sound track.")
-            for frame in chain(file.decode(audio=0), [None]):
-                for piece in resampler.resample(frame):
-                    parts.append(np.asarray(piece.to_ndarray()[0], np.float32))
-                    count += piece.samples
-                if count > (MAX_SECONDS + 1) * rate:
-                    raise Problem(TOO_LONG)
-    except (av.FFmpegError, ValueError):
-        parts = []
+    # One for each shape of frame: files that were joined may change theirs on the way.
+    resamplers = defaultdict[object, av.AudioResampler](lambda: av.AudioResampler("flt", "mono", rate))
+    count = 0
+    for frame in _frames(content):
+        for piece in resamplers[frame.format.name, frame.layout.name, frame.rate].resample(frame):
+            parts.append(np.asarray(piece.to_ndarray()[0], np.float32))
+            count += piece.samples
+        if count > (MAX_SECONDS + 1) * rate:
+            raise Problem(TOO_LONG)
     if not parts:
         raise Problem("it is damaged, or is not audio. OGG, MP3, M4A, WAV and FLAC work.")
     return np.concatenate(parts)
+
+
+def _frames(content: bytes) -> Iterator["AudioFrame"]:
+    """Like a player, it passes over a bad packet, and takes a file that is cut short as far as it goes."""
+    import av
+
+    with (
+        suppress(av.FFmpegError),
+        av.open(io.BytesIO(content), "r", options=_ONLY_SOUND, metadata_errors="ignore") as file,
+    ):
+        if not file.streams.audio:
+            raise Problem("it has no sound track.")
+        for packet in file.demux(file.streams.audio[0]):
+            with suppress(av.FFmpegError):
+                yield from packet.decode()
 
 
 def encode(samples: Samples, rate: int) -> Note:

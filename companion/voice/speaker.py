@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
-import regex
-
 from companion.core.config import TextToSpeech
 from companion.core.errors import Problem
 from companion.voice import audio, piper, server
@@ -27,8 +25,11 @@ class Speaker:
         self._begun: dict[str, asyncio.Task[Any]] = {}
 
     def script(self, markdown: str) -> Script:
-        script = script_of(markdown, self._region, discreet=bool(self.settings.api_base))
-        return script if self._can_read("".join(script.sentences)) else Script([], needs_text=True)
+        from babel.core import get_global
+
+        usual = get_global("likely_subtags").get(self._language or "")
+        latin = "_Latn_" in usual if usual else None
+        return script_of(markdown, self._region, discreet=bool(self.settings.api_base), latin=latin)
 
     def speaks(self, language: str | None) -> bool:
         return None in (language, self._language) or language == self._language
@@ -63,11 +64,3 @@ class Speaker:
         self._begun[name] = asyncio.create_task(work)
         self._begun[name].add_done_callback(expire)
         return self._begun[name]
-
-    def _can_read(self, text: str) -> bool:
-        """Given another script than its own, a voice spells out the names of the letters."""
-        from babel.core import get_global
-
-        usual = get_global("likely_subtags").get(self._language or "")
-        letters, latin = (len(regex.findall(kind, text)) for kind in (r"\p{L}", r"\p{Latin}"))
-        return not (usual and letters) or ("_Latn_" in usual) == (latin > letters / 2)

@@ -46,6 +46,18 @@ async def test_a_message_that_telegram_cannot_take_holds_up_no_later_one_for_goo
         assert await replies(telegram, 1) == ["Two."]
 
 
+@pytest.mark.parametrize("failure", [CUT, BAD_GATEWAY])
+async def test_a_reply_off_the_record_is_sent_again_too(running, telegram, model, failure):
+    model.expect("driver", "Understood.")
+    async with running(ME):
+        telegram.say(ME, "/offrecord")
+        await replies(telegram, 1)
+        telegram.fail("sendMessage", failure)
+        telegram.say(ME, "a secret")
+
+        assert (await replies(telegram, 2))[1] == "Understood."
+
+
 @pytest.fixture
 def webhook():
     port = free_port()

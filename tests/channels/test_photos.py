@@ -128,3 +128,84 @@ def test_other_formats_become_the_same_picture(kind):
 def test_an_image_that_cannot_be_read_gets_its_cause(content, cause):
     with pytest.raises(Problem, match=cause):
         bare(content or photo(size=(9000, 8000), kind="PNG"))
+
+
+def test_a_long_screenshot_stays_legible_and_deep_grey_stays_grey():
+    scan = io.BytesIO()
+    Image.new("I;16", (8, 8), 32768).save(scan, "PNG")
+
+    assert Image.open(io.BytesIO(bare(photo(size=(1080, 12_000), kind="PNG")))).width > 300
+    assert colour_of(bare(scan.getvalue())) == pytest.approx((128, 128, 128), abs=2)
+
+
+async def test_a_photo_joins_the_question_typed_just_before_it(running, telegram, model):
+    thinking = Pause()
+    model.expect("driver", [thinking, "What plant?"], "A fern.")
+    model.expect("vision", "Fronds.")
+    async with running(ME):
+        telegram.say(ME, "what plant is this?")
+        await until(thinking.reached.is_set)
+        telegram.send_photo(ME, photo())
+
+        assert await replies(telegram, 1) == ["A fern."]
+    assert "Fronds." in model.to("driver")[1].last
+
+
+async def test_a_file_that_is_gone_or_unreadable_is_named_and_the_rest_are_seen(running, telegram, model):
+    model.expect("vision", "Red.")
+    model.expect("driver", "Nice.", "Yes.")
+    telegram.fail("download", (404, "Not Found"))
+    for name, content in {"a.jpg": photo(), "b.heic": b"heic", "c.jpg": photo()}.items():
+        last = telegram.send_file(ME, name, content, "image/jpeg", media_group_id="a")
+    async with running(ME):
+        gone, unreadable, _ = await replies(telegram, 3)
+        telegram.say(ME, "this one", reply_to_message=last["message"])
+        await replies(telegram, 4)
+
+    assert ("a.jpg: Telegram no longer" in gone, "b.heic" in unreadable) == (True, True)
+    assert 'it: "A photo that the user sent shows: Red."' in model.to("driver")[1].last
+
+
+async def test_a_caption_edited_while_its_photo_is_read_counts_as_edited(running, telegram, model):
+    looking = Pause()
+    model.expect("vision", [looking, "A card."], "A card.")
+    model.expect("driver", "At four.")
+    async with running(ME) as user:
+        sent = telegram.send_photo(ME, photo(), caption="dentist at 3")
+        await until(looking.reached.is_set)
+        telegram.edit(sent, caption="dentist at 4")
+        await replies(telegram, 1)
+        looking.released.set()
+        await until(lambda: not user.owed())
+
+        assert [message.text for message in user.person.messages.latest(9)][1:] == [
+            "dentist at 4",
+            "At four.",
+        ]
+
+
+async def test_stop_keeps_a_photo_that_is_being_read_and_gives_it_no_reply(running, telegram, model):
+    looking = Pause()
+    model.expect("vision", [looking, "A fern."])
+    async with running(ME) as user:
+        telegram.send_photo(ME, photo())
+        await until(looking.reached.is_set)
+        telegram.say(ME, "/stop")
+        await replies(telegram, 1)
+        looking.released.set()
+        await until(lambda: user.person.messages.latest(1) and not user.owed())
+
+    assert (telegram.texts(ME), model.to("driver")) == (["Stopped."], [])
+
+
+async def test_an_albums_last_caption_takes_all_of_it_off_the_record(running, telegram, model):
+    model.expect("vision", "A zorblat.")
+    model.expect("driver", "Understood.")
+    async with running(ME) as user:
+        for caption in (None, "/offrecord is this bad?", None):
+            telegram.send_photo(ME, photo(), media_group_id="a", caption=caption)
+            await until(lambda: not telegram.pending)
+        assert (await replies(telegram, 2))[1] == "Understood."
+
+    assert len(model.to("vision")[0].images) == 3
+    assert user.files_with("zorblat") == []

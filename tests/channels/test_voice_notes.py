@@ -1,5 +1,7 @@
 """Voice in the chat, with a scripted speech server in place of the local models."""
 
+import asyncio
+
 import pytest
 
 from companion.core.config_file import update_config
@@ -81,7 +83,10 @@ async def test_the_text_arrives_if_the_voice_does_not(running, telegram, model, 
         telegram.fail("sendVoice", mishap)
     async with running(ME, voice__tts__reply_mode="voice"):
         telegram.say(ME, "hi")
-        assert await replies(telegram, 1) == ["Hello there."]
+        text, *notices = await replies(telegram, 1 if mishap == DROP else 2)
+
+    assert text == "Hello there."
+    assert all("couldn't say it" in notice for notice in notices)
 
 
 async def test_a_script_that_the_voice_cannot_read_goes_as_text(running, telegram, model):
@@ -183,16 +188,29 @@ async def test_off_the_record_a_voice_note_leaves_nothing(running, telegram, mod
     assert user.files_with("zorblat") == []
 
 
-async def test_a_reply_to_a_voice_note_quotes_its_words(running, telegram, model, clock):
-    model.expect("driver", "Buy a smoker.", "Done.", "Yes.")
-    clock.now = clock.now.replace(year=2020)
-    async with running(ME):
-        mine = telegram.send_voice(ME, voice_note(SAID))["message"]
-        theirs = telegram.as_message((await voices(telegram, 1))[0].data)
-        for count, quoted in enumerate([theirs, mine], 2):
+async def test_a_reply_to_a_voice_note_quotes_its_words(running, telegram, model):
+    model.expect("driver", "Buy a smoker.", "And a veil.", "Done.", "Yes.")
+    async with running(ME) as user:
+        for count in (1, 2):
+            mine = telegram.send_voice(ME, voice_note(SAID))["message"]
+            first, *_ = await voices(telegram, count)
+        await until(lambda: not user.owed())
+        for count, quoted in enumerate([telegram.as_message(first.data), mine], 3):
             telegram.say(ME, "about this", reply_to_message=quoted)
             await replies(telegram, count)
 
-    assert ["smoker" in model.to("driver")[1].last, 'it: "I keep bees' in model.to("driver")[2].last] == [
-        True
-    ] * 2
+    assert 'it: "Buy a smoker."' in model.to("driver")[2].last
+    assert 'it: "I keep bees."' in model.to("driver")[3].last
+
+
+async def test_a_message_joins_a_spoken_reply_that_is_still_being_written(running, telegram, model):
+    writing = Pause()
+    model.expect("driver", ["Hello", writing, "!"], "Oh dear.")
+    async with running(ME, voice__tts__reply_mode="voice") as user:
+        telegram.say(ME, "hi")
+        await until(writing.reached.is_set)
+        await asyncio.sleep(0.2)
+        telegram.say(ME, "so I quit")
+        await voices(telegram, 1)
+
+        assert [message.text for message in user.person.messages.latest(9)] == ["hi", "so I quit", "Oh dear."]

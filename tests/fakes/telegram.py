@@ -119,7 +119,7 @@ class BotApi(LoopbackServer):
         voice = {"voice": {"file_id": "v", "file_unique_id": "v", "duration": 1}} if "voice" in data else {}
         return {
             "message_id": int(data["message_id"]),
-            "date": int(time.time()),
+            "date": data.get("date", 1),
             "chat": {"id": int(data["chat_id"]), "type": "private"},
             "from": BOT,
             "text": data.get("text"),
@@ -169,7 +169,7 @@ class BotApi(LoopbackServer):
         if method == "getUpdates" and self.webhook:
             return _error(409, "Conflict: can't use getUpdates method while webhook is active")
         if method in SENDS:
-            data["message_id"] = next(self._message_ids)
+            data |= {"message_id": next(self._message_ids), "date": int(time.time())}
         self.requests.append(Request(method, data, time.perf_counter(), failure != DROP))
         if "allowed_updates" in data:
             self._allowed = set(json.loads(data["allowed_updates"]))
@@ -181,6 +181,8 @@ class BotApi(LoopbackServer):
         return web.json_response({"ok": True, "result": result})
 
     async def _file(self, request):
+        if self._failures["download"]:
+            return _error(*self._failures["download"].popleft())
         return web.Response(body=self._files[request.match_info["id"]])
 
     def _broken_state(self, method, data):

@@ -54,3 +54,21 @@ def test_a_finished_sentence_stays_as_it_is_while_the_reply_grows(words, count):
     begun = script_of(" ".join(words[:count])).sentences[:-1]
 
     assert script_of(" ".join(words)).sentences[: len(begun)] == begun
+
+
+@pytest.mark.parametrize(
+    ("reply", "spoken", "needs_text"),
+    [
+        ("In Japanese, thank you is ありがとう.", "In Japanese, thank you is .", True),
+        ("1969. That was the year.", "1969, That was the year.", False),
+        ("3 * 4 is 12 in C#", "3 * 4 is 12 in C#", True),
+        ("That is ~~safe~~ dangerous", "That is dangerous", True),
+        ("Use Node.js, or ask kim@example.org first", "Use Node.js, or ask first", True),
+        ("Déjà vu, señor", "Déjà vu, señor", False),
+        ("مرحبا بك يا Kim", "", True),
+    ],
+)
+def test_nothing_is_said_wrongly_or_lost_unseen(reply, spoken, needs_text):
+    script = script_of(reply, latin=True)
+
+    assert (" ".join(script.sentences), script.needs_text) == (spoken, needs_text)

@@ -124,6 +124,22 @@ def test_the_usual_formats_are_read(container, codec):
     assert len(audio.decode(recorded(tone(2), container, codec), RATE)) == pytest.approx(2 * RATE, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    ("damage", "seconds"),
+    [
+        (lambda mp3: mp3 + bytes(2000), 4),
+        (lambda mp3: mp3 + mp3, 8),
+        (lambda mp3: mp3[:3000] + bytes(300) + mp3[3300:], 4),
+        (lambda mp3: mp3[: len(mp3) // 2], 2),
+    ],
+    ids=["padded", "joined", "glitch", "cut short"],
+)
+def test_a_blemish_costs_no_more_than_itself(damage, seconds):
+    samples = audio.decode(damage(recorded(tone(4), "mp3", "libmp3lame")), RATE)
+
+    assert len(samples) / RATE == pytest.approx(seconds, abs=0.5)
+
+
 def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "private.wav").write_bytes(recorded(tone(1), "wav", "pcm_s16le"))

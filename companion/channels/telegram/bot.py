@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequen
 from contextlib import asynccontextmanager, contextmanager
 from datetime import timedelta
 
-from telegram import Bot, Update
+from telegram import Bot, Message, Update
 from telegram.error import BadRequest, Forbidden, InvalidToken, NetworkError, RetryAfter, TelegramError
 from telegram.request import HTTPXRequest
 
@@ -106,3 +106,8 @@ async def bot_name(config: Telegram) -> str:
     async with open_bot(config) as bot:
         with explained():
             return str((await bot.get_me()).username)
+
+
+def source_id(message: Message) -> str:
+    # A new bot numbers its messages from 1 again, so the id alone could pass for one already seen.
+    return f"{message.message_id}@{message.date.timestamp():.0f}"

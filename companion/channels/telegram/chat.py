@@ -11,15 +11,17 @@ from functools import partial
 from pathlib import Path
 
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
-from telegram.error import BadRequest, TelegramError
+from telegram.error import BadRequest, InvalidToken, TelegramError
 
-from companion.channels.telegram.bot import Line, Unconfirmed
+from companion.channels.telegram.bot import Line, Unconfirmed, source_id
 from companion.channels.telegram.drafts import Draft
 from companion.channels.telegram.formatting import Piece, to_pieces
 from companion.core.errors import Problem
+from companion.core.texts import Texts
 from companion.jobs.kind import NotNow
 from companion.jobs.outbox import Button, Said, Send
 from companion.llm.gateway import Show
+from companion.voice.audio import Note
 from companion.voice.script import Script
 from companion.voice.speaker import Speaker
 
@@ -36,10 +38,12 @@ _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 class TelegramChat:
     name = "telegram"
 
-    def __init__(self, bot: Bot, chat_id: int, speaker: Speaker) -> None:
+    def __init__(self, bot: Bot, chat_id: int, speaker: Speaker, texts: Texts) -> None:
         self._bot = bot
         self._chat_id = chat_id
         self._speaker = speaker
+        self._texts = texts
+        self._has_explained = False
         self._line, self._file_line = Line(bot), Line(bot)
 
     def draft(self, turn_id: int, *, is_spoken: bool = False) -> AbstractAsyncContextManager[Show]:
@@ -48,7 +52,11 @@ class TelegramChat:
     async def fetch(self, file_id: str) -> bytes:
         try:
             async with self._file_line.request():
-                return bytes(await (await self._bot.get_file(file_id)).download_as_bytearray())
+                file = await self._bot.get_file(file_id)
+                try:
+                    return bytes(await file.download_as_bytearray())
+                except InvalidToken:  # What the library makes of any 404.
+                    raise Problem("Telegram no longer has the file. Send it again.") from None
         except Unconfirmed as problem:  # Asking twice does no harm.
             raise (problem if self._file_line.is_hopeless else NotNow(str(problem))) from None
 
@@ -69,24 +77,34 @@ class TelegramChat:
             *texts,
         ]
 
-    async def _speak(self, script: Script, instead: Sequence[Send]) -> None:
+    async def _speak(self, script: Script, instead: Sequence[Send]) -> str | None:
+        try:
+            note = await self._record(script)
+            async with self._line.request():
+                seconds = timedelta(seconds=math.ceil(note.seconds))
+                return source_id(
+                    await self._bot.send_voice(self._chat_id, note.ogg, seconds, filename="reply.ogg")
+                )
+        except NotNow:
+            raise
+        except Problem as problem:
+            log.warning("A reply goes as text: %s", problem)
+            for send in instead:
+                await send()
+            if not (self._has_explained or isinstance(problem, Unconfirmed)):
+                self._has_explained = True
+                with suppress(TelegramError):
+                    await self._bot.send_message(self._chat_id, self._texts("voice_failed", cause=problem))
+        return None
+
+    async def _record(self, script: Script) -> Note:
         try:
             async with self.draft(0, is_spoken=True), asyncio.timeout(SPEECH_SECONDS):
-                note = await self._speaker.speak(script)
-        except (Problem, TimeoutError) as error:
-            log.warning("A reply goes as text, since it could not be spoken: %r", error)
-        else:
-            try:
-                async with self._line.request():
-                    seconds = timedelta(seconds=math.ceil(note.seconds))
-                    await self._bot.send_voice(self._chat_id, note.ogg, seconds, filename="reply.ogg")
-                return
-            except Problem as problem:
-                if isinstance(problem, NotNow):
-                    raise
-                log.warning("A reply goes as text: %s", problem)
-        for send in instead:
-            await send()
+                return await self._speaker.speak(script)
+        except TimeoutError:
+            raise Problem("the voice is slow, or is still being downloaded.") from None
+        except NotNow as problem:  # The reply does not wait for a speech server.
+            raise Problem(str(problem)) from None
 
     async def _remove_buttons(self, message_id: int) -> None:
         with suppress(TelegramError):

@@ -11,11 +11,11 @@ from telegram.error import TelegramError
 
 from companion.app import App
 from companion.channels.service import Service
-from companion.channels.telegram.bot import STOPPED
+from companion.channels.telegram.bot import STOPPED, source_id
 from companion.channels.telegram.chat import TelegramChat
 from companion.channels.telegram.pairing import Pairing
 from companion.channels.telegram.poller import poll
-from companion.channels.telegram.reading import Reader, source_id
+from companion.channels.telegram.reading import Reader
 from companion.chat.channel import Arrival
 from companion.chat.commands import parse_command
 from companion.core.config_file import load_config, update_config
@@ -54,7 +54,7 @@ class Door:
         for user, name in (await asyncio.to_thread(accounts, self._app, allowed)).items():
             if user not in self._people:
                 self._people[user] = await self._service.attend(
-                    name, TelegramChat(self._bot, user, self._app.speaker)
+                    name, TelegramChat(self._bot, user, self._app.speaker, self._app.texts)
                 )
 
     async def _store(self, updates: Sequence[Update]) -> None:

@@ -14,23 +14,18 @@ from telegram import (
     Voice,
 )
 
+from companion.channels.telegram.bot import source_id
 from companion.channels.telegram.chat import TelegramChat
 from companion.chat.channel import Arrival, Attachment, Medium
 from companion.chat.commands import parse_command
 from companion.chat.inbox import QUOTED_CHARS
 from companion.chat.photos import SIDE
-from companion.chat.senses import file_source
 from companion.core.messages import Origin
 from companion.llm.identifiers import clip
 from companion.person import Person
 
 NAME_CHARS = 100
 _MEDIA: dict[str, Medium] = {"audio": "voice", "image": "photo"}
-
-
-def source_id(message: Message) -> str:
-    # A new bot numbers its messages from 1 again, so the id alone could pass for one already seen.
-    return f"{message.message_id}@{message.date.timestamp():.0f}"
 
 
 @dataclass(frozen=True)
@@ -87,11 +82,9 @@ class Reader:
         is_mine = bool(old and old.from_user and old.from_user.is_bot)
         text = message.quote.text if message.quote else _text_of(old) if old else ""
         if old and old.effective_attachment and not message.quote:
-            if is_mine and old.voice:  # Telegram's dates are in whole seconds.
-                stored = messages.reply_by(TelegramChat.name, old.date + timedelta(seconds=1))
-            else:
-                stored = messages.from_source(TelegramChat.name, file_source(source_id(old)))
-            text = f"{stored.text if stored else ''}\n{text}".strip()
+            held = messages.under_source(TelegramChat.name, old.media_group_id or source_id(old))
+            itself = messages.from_source(TelegramChat.name, source_id(old))
+            text = "\n".join([*(each.text for each in held), itself.text if itself else text]).strip()
         sender = "yours" if is_mine else "theirs" if old and not old.forward_origin else "someone else's"
         return self._as("quote", sender=sender, text=clip(text, QUOTED_CHARS)) if text else None
 
