@@ -51,7 +51,12 @@ async def live(home):
         ):
             await say(text)
         print(
-            *(trace.detail for trace in user.person.traces.latest(500) if trace.event == "rejected"), sep="\n"
+            *(
+                trace.detail
+                for trace in user.person.traces.after(0)
+                if trace.event in ("rejected", "skipped")
+            ),
+            sep="\n",
         )
 
 

@@ -8,6 +8,7 @@ from companion.agent.chain import Chain
 from companion.agent.feature import Feature
 from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
+from companion.agent.story import Teller
 from companion.agent.tool import Effect, Toolbox
 from companion.agent.traces import Traces
 from companion.chat.commands import Commands
@@ -23,6 +24,7 @@ from companion.chat.off_record import OffRecord
 from companion.chat.photos import Photos
 from companion.chat.reports import Usage
 from companion.chat.senses import Senses
+from companion.chat.trace_inbox import TraceInbox
 from companion.chat.turns import CHAT, TOOLS, Turns
 from companion.core.clock import Clock, system_clock
 from companion.core.config import Config
@@ -135,7 +137,9 @@ def _assemble(app: App, name: str) -> Person:
 
     scrubber = Scrubber(db, country)
     meter = Meter(db, config.budget, clock, zone)
-    traces = Traces(db, scrubber, clock)
+    traces = Traces(db, scrubber, clock, config.traces.keep_days)
+    trace_inbox = TraceInbox(db, ledger, traces, Teller(texts, zone))
+    traces.on_note = trace_inbox.follow
     model = Model(config.models, app.engines, scrubber, meter)
     loop = Loop(db, model, prompts, traces)
 
@@ -159,7 +163,7 @@ def _assemble(app: App, name: str) -> Person:
         Diary(db, memory.journal, is_allowed=config.mood.enabled),
         Wording(resources, texts, zone),
     )
-    inference = Inference(loop, messages, diary, search, wording, outbox, config.mood, care.may_ask)
+    inference = Inference(loop, traces, messages, diary, search, wording, outbox, config.mood, care.may_ask)
     wizard, reports = (
         Wizard(db, diary, wording, clock),
         Reports(diary, wording, outbox, folder / "charts", clock),
@@ -174,7 +178,7 @@ def _assemble(app: App, name: str) -> Person:
     growth = Growth(db, persona, loop, traces, resources, config)
     tidying = Tidying(db, memory, search, loop)
     dreams = DreamLog(
-        Dream(db, memory, ledger, traces, tidying, Calendar(db, memory), config.dream),
+        Dream(db, memory, ledger, tidying, Calendar(db, memory), config.dream),
         growth,
         narrator,
         texts,
@@ -201,10 +205,13 @@ def _assemble(app: App, name: str) -> Person:
         introspection_feature(Reflecting(introspection, ledger, texts)),
         wiping_feature(db, traces, scrubber),
         care.feature(),
+        trace_inbox.feature(),
         Feature(on_edit=[partial(retract, db, memory, search)]),
         Feature(commands=[modes.command(), shape_command(shape, texts), *usage.commands()]),
     ])  # fmt: skip
-    chain = Chain(db, ledger, messages, offered.links, batch_small_talk=config.memory.batch_small_talk)
+    chain = Chain(
+        db, ledger, messages, traces, offered.links, batch_small_talk=config.memory.batch_small_talk
+    )
     offered = Feature.combined([Feature(jobs=chain.kinds(), after_turn=[chain.start]), offered])
     forgetting.features = narrator.features = offered
 
@@ -225,11 +232,11 @@ def _assemble(app: App, name: str) -> Person:
     senses = Senses(app.transcriber, app.speaker, modes, Photos(loop, model, prompts), prompts, texts)
     discreet_senses = replace(senses, photos=Photos(discreet_loop, discreet, prompts))
     inbox = Inbox(db, ledger, conversation, discreet_senses, offered, prompts, clock)
-    intake = Intake(db, ledger, inbox, senses, Filing(db, memory, diary, wording), texts, clock)
+    intake = Intake(db, ledger, inbox, senses, Filing(db, memory, diary, wording), traces, texts, clock)
     offered = Feature.combined([offered, intake.feature()])
     commands = Commands(offered.commands, outbox, texts, conversation.prepare)
     return Person(
         name, db, ledger, messages, memory, search, card_files, control, studies, persona, dreams, disclosure,
-        diary, mood, reports, meter, traces, model, driver, shape, prompts, inbox, intake, conversation,
-        commands, offered.jobs,
+        diary, mood, reports, meter, traces, trace_inbox, model, driver, shape, prompts, inbox, intake,
+        conversation, commands, offered.jobs,
     )  # fmt: skip

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from companion.agent.prompts import Prompts
 from companion.agent.traces import Traces
-from companion.chat.channel import Carrier, Channel
+from companion.chat.channel import Board, Carrier, Channel
 from companion.chat.commands import Commands
 from companion.chat.conversation import Conversation
 from companion.chat.driver import Driver
 from companion.chat.inbox import Inbox
 from companion.chat.intake import Intake
 from companion.chat.reports import owed
+from companion.chat.trace_inbox import TraceInbox
 from companion.core.db import Database
 from companion.core.errors import Problem
 from companion.core.messages import Messages
@@ -58,6 +59,7 @@ class Person:
     mood_reports: Reports
     meter: Meter
     traces: Traces
+    trace_inbox: TraceInbox
     model: Model
     driver: Driver
     shape: Callable[[str], dict[str, int]]  # The prompt's layers for a message, in tokens.
@@ -70,7 +72,8 @@ class Person:
 
     def kinds_for(self, channel: Channel) -> list[Kind]:
         reading = self.intake.kinds(channel) if isinstance(channel, Carrier) else []
-        return [*reading, *self.answering(channel.name, channel), *self.delivering(channel)]
+        posting = [self.trace_inbox.kind(channel)] if isinstance(channel, Board) else []
+        return [*reading, *self.answering(channel.name, channel), *self.delivering(channel), *posting]
 
     def answering(self, name: str, channel: Channel | None = None) -> list[Kind]:
         return [self.conversation.kind(name, channel), self.commands.kind(name)]

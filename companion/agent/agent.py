@@ -45,3 +45,7 @@ class Agent(Generic[T]):
     background: bool = True
     limits: Limits = Limits()
     prompt: str | None = None  # In `prompts/`. Default: its name.
+
+    @property
+    def task(self) -> str:
+        return self.prompt or self.name

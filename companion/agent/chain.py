@@ -10,6 +10,7 @@ from datetime import timedelta
 from functools import partial
 
 from companion.agent.substance import is_small_talk
+from companion.agent.traces import Traces
 from companion.core.db import Database
 from companion.core.messages import Message, Messages, Origin
 from companion.jobs.kind import Commit, Kind, NotNow
@@ -47,6 +48,7 @@ class Chain:
         db: Database,
         ledger: Ledger,
         messages: Messages,
+        traces: Traces,
         links: Sequence[Link],
         *,
         batch_small_talk: bool,
@@ -54,6 +56,7 @@ class Chain:
         self._db = db
         self._ledger = ledger
         self._messages = messages
+        self._traces = traces
         self._links = links
         self._is_slight = is_small_talk if batch_small_talk else lambda _text: False
 
@@ -83,6 +86,8 @@ class Chain:
                 raise NotNow("a message was edited while it was being read.", timedelta())
             if apply:
                 apply()
+            for turn_id in sorted({m.turn_id for m in batch.from_user if m.turn_id} - {batch.turn_id}):
+                self._traces.skipped(turn_id, link.name, f"it was read along with turn {batch.turn_id}")
             self._pass_on(link, job, batch)
 
         return commit

@@ -2,9 +2,10 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from companion.agent.agent import Agent, Output, T
 from companion.agent.answers import BadAnswer, read_structured, read_written_calls, written_call_pattern
@@ -29,7 +30,7 @@ class Loop:
     async def ask(self, agent: Agent[T], turn_id: int | None, /, **values: object) -> T:
         """Run an agent whose whole prompt is its file."""
         return await self.run(
-            agent, turn_id, await asyncio.to_thread(self._prompts.parts, agent.prompt or agent.name, **values)
+            agent, turn_id, await asyncio.to_thread(self._prompts.parts, agent.task, **values)
         )
 
     async def run(
@@ -39,8 +40,13 @@ class Loop:
         prompt: tuple[Part, ...],
         steps: Steps | None = None,
         show: Show | None = None,
+        context: Mapping[str, object] | None = None,
     ) -> T:
-        """Call the model until it answers. An answer that cannot be used gets one more try."""
+        """Call the model until it answers. An answer that cannot be used gets one more try.
+
+        `context` tells the trace what the prompt was made from. It is written after the first call, so
+        that no reply waits for it.
+        """
         steps, limits = steps or Steps(), agent.limits
         trace = partial(self._trace, turn_id, agent.name)
         written_call = written_call_pattern(tuple(steps.toolbox.names))
@@ -50,11 +56,10 @@ class Loop:
         while True:
             calls_left = limits.calls - len(steps.taken)
             may_call = calls_left > 0 and steps.rounds < limits.rounds and time.monotonic() < until
-            request = Request(
-                (*prompt, *steps.parts()), steps.offered() if may_call else (), schema, agent.background
-            )
+            tools = steps.offered() if may_call else ()
+            request = Request((*prompt, *steps.parts()), tools, schema, agent.background, agent.task)
             shown = show and (lambda text: show(before(written_call, text)))
-            answer = await self._call(agent, turn_id, request, shown)
+            answer, context = await self._call(agent, turn_id, request, shown, context), None
 
             is_written = not schema and written_call.search(answer.text)
             calls = answer.calls or (
@@ -81,19 +86,36 @@ class Loop:
                 corrected = True
 
     async def _call(
-        self, agent: Agent[T], turn_id: int | None, request: Request, show: Show | None
+        self,
+        agent: Agent[T],
+        turn_id: int | None,
+        request: Request,
+        show: Show | None,
+        context: Mapping[str, object] | None,
     ) -> Answer:
-        trace = partial(self._trace, turn_id, agent.name)
+        def trace(event: str, **detail: object) -> None:
+            if self._traces:
+                with self._db.write():
+                    if context:
+                        self._traces.note(turn_id, agent.name, "context", **context)
+                    self._traces.note(turn_id, agent.name, event, **detail)
+
         try:
             done = await self._model.complete(agent.name, agent.role, request, show)
         except Problem as problem:
-            await trace("error", why=str(problem))
+            await asyncio.to_thread(trace, "error", why=str(problem))
             raise
-        await trace(
+        except asyncio.CancelledError:
+            await asyncio.to_thread(trace, "skipped", why="it was interrupted")
+            raise
+        await asyncio.to_thread(
+            trace,
             "call",
             model=done.model,
             seconds=round(done.seconds, 3),
-            prompt=[{"role": part.role, "text": part.text} for part in done.sent.parts],
+            prompt=[*map(_as_sent, done.sent.parts)],
+            tools=done.sent.tools,
+            schema=done.sent.schema,
             answer=done.answer.text,
             **asdict(done.answer.usage),
         )
@@ -102,6 +124,11 @@ class Loop:
     async def _trace(self, turn_id: int | None, agent: str, event: str, **detail: object) -> None:
         if self._traces:
             await asyncio.to_thread(self._traces.note, turn_id, agent, event, **detail)
+
+
+def _as_sent(part: Part) -> dict[str, Any]:
+    calls = [f"{call.name} {call.arguments}" for call in part.calls if part.role == "assistant"]
+    return {"role": part.role, "text": part.text, "calls": calls, "images": len(part.images)}
 
 
 def _read(agent: Agent[T], text: str) -> T:

@@ -51,3 +51,14 @@ class Carrier(Channel, Protocol):
     """A channel whose messages may have attachments."""
 
     async def fetch(self, file_id: str) -> bytes: ...
+
+    def release(self, file_id: str) -> None:
+        """It has been read or refused, and will not be fetched again."""
+
+
+@runtime_checkable
+class Board(Channel, Protocol):
+    """A channel that can keep a message up to date."""
+
+    async def post(self, markdown: str, post_id: str | None) -> str:
+        """Quietly, in place of an earlier one if that is still there. Returns its id."""

@@ -1,6 +1,6 @@
 """Builds the driver's prompt: what never changes first, what belongs to this moment last."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from zoneinfo import ZoneInfo
@@ -27,6 +27,7 @@ class Assembly:
     notes: dict[str, str]
     message: str
     moment: Moment
+    found: dict[str, str]  # What the features had for this moment, without the wording around it.
 
     @property
     def start(self) -> tuple[Part, ...]:
@@ -68,8 +69,9 @@ class Context:
         time = self._prompts.text("layers/time", now=f"{now.astimezone(self._zone):%A %d %B %Y, %H:%M}")
         if history and (gap := now - max(message.time for message in history)) > LATE:
             time += "\n" + self._prompts.text("layers/elapsed", elapsed=spell_duration(gap))
+        steady, found = self._gather(Moment(""), steady=True), self._gather(moment, steady=False)
         return Assembly(
-            {"instructions": self._prompts.text("driver"), **dict(self._filled(Moment(""), steady=True))},
+            {"instructions": self._prompts.text("driver"), **self._worded(steady)},
             [
                 Part(
                     "assistant" if m.origin == Origin.COMPANION else "user",
@@ -77,16 +79,19 @@ class Context:
                 )
                 for m in history
             ],
-            {"time": time, **dict(self._filled(moment, steady=False))},
+            {"time": time, **self._worded(found)},
             "\n".join(map(self._new, asked)),
             moment,
+            {name: text for name, text in found.items() if text},
         )
 
-    def _filled(self, moment: Moment, *, steady: bool) -> Iterable[tuple[str, str]]:
-        for layer in self._layers:
-            if layer.steady == steady:
-                text = layer.text(moment)
-                yield layer.name, text and self._prompts.text(f"layers/{layer.name}", text=text)
+    def _gather(self, moment: Moment, *, steady: bool) -> dict[str, str]:
+        return {layer.name: layer.text(moment) for layer in self._layers if layer.steady == steady}
+
+    def _worded(self, found: dict[str, str]) -> dict[str, str]:
+        return {
+            name: text and self._prompts.text(f"layers/{name}", text=text) for name, text in found.items()
+        }
 
     def _new(self, message: Message) -> str:
         text = "\n".join(filter(None, [message.context, self._text(message, len(message.text))]))

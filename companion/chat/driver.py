@@ -20,7 +20,6 @@ from companion.core.messages import Message
 from companion.core.texts import paragraphs
 from companion.llm.fit import estimate_tokens
 from companion.llm.gateway import Model, Show
-from companion.llm.prompt import Part
 from companion.llm.streaming import before
 from companion.memory.words import sentences
 
@@ -76,7 +75,7 @@ class Driver:
         await self._model.is_small("driver")  # Layers depend on it.
         assembly, censors = await asyncio.to_thread(prepare)
         shown = None if censors else lambda text: show(before(self._any_mark, text))
-        written = await self._write(asked[0].id, assembly.parts, steps, shown)
+        written = await self._write(asked[0].id, assembly, steps, shown)
         kept = (s for s in sentences(self._any_mark.sub("", written)) if not any(cut(s) for cut in censors))
         added = [
             await asyncio.to_thread(mark.ending, assembly.moment, mark.token in written)
@@ -86,9 +85,12 @@ class Driver:
             raise Problem("the model's answer was not fit to send.")
         return reply
 
-    async def _write(self, turn_id: int, prompt: tuple[Part, ...], steps: Steps, show: Show | None) -> str:
+    async def _write(self, turn_id: int, assembly: Assembly, steps: Steps, show: Show | None) -> str:
+        prompt, context = assembly.parts, {"asked": assembly.moment.text, "notes": assembly.found}
         if not self._delegates:
-            return await self._loop.run(DRIVER, turn_id, prompt, steps, show)
+            return await self._loop.run(DRIVER, turn_id, prompt, steps, show, context)
         brief = await asyncio.to_thread(self._prompts.text, "delegate")
-        await self._loop.run(DRIVER, turn_id, (replace(prompt[0], text=brief), *prompt[1:]), steps)
+        await self._loop.run(
+            DRIVER, turn_id, (replace(prompt[0], text=brief), *prompt[1:]), steps, context=context
+        )
         return await self._loop.run(WRITER, turn_id, prompt, steps, show)

@@ -9,11 +9,14 @@ from typing import get_args
 
 from companion.agent.feature import Command, Feature
 from companion.agent.tool import Effect
+from companion.agent.traces import Traces
 from companion.chat.channel import Arrival, Carrier, Medium
 from companion.chat.files import ALBUM_QUIET_SECONDS, ARRIVAL, Files, sent_in
 from companion.chat.filing import Filing
 from companion.chat.inbox import Inbox
+from companion.chat.photos import VISION
 from companion.chat.senses import Reading, Senses, attachment_of
+from companion.chat.turns import Turns
 from companion.core.clock import Clock
 from companion.core.db import Database
 from companion.core.errors import Problem
@@ -33,6 +36,7 @@ class Intake:
     inbox: Inbox
     senses: Senses
     filing: Filing
+    traces: Traces
     texts: Texts
     clock: Clock
 
@@ -41,6 +45,7 @@ class Intake:
 
         def give_up(job: Job, cause: str) -> None:
             self._pass_on(channel.name, job, self.senses.refusal([sent_in(job)], cause))
+            self._release(channel, [sent_in(job)])
 
         return [
             Kind(f"{medium}/{channel.name}", partial(self._run, channel), is_awaited=True, on_failure=give_up)
@@ -83,8 +88,15 @@ class Intake:
             for other in others:
                 self.ledger.finish(other)
             self._pass_on(channel.name, job, read())
+            self._release(channel, sent)
+            if file.medium == "photo" and (asked := Turns(self.db).unanswered(channel.name)):
+                self.traces.assign(VISION.name, asked[0].id, since=job.due_at)
 
         return commit
+
+    def _release(self, channel: Carrier, sent: list[Arrival]) -> None:
+        for each in sent:
+            self.db.after_commit(partial(channel.release, attachment_of(each).file_id))
 
     async def _rest_of_album(self, channel: str, job: Job) -> list[Job]:
         sent, found = sent_in(job), [job]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from companion.agent.feature import Command
+from companion.chat.trace_inbox import POSTING
 from companion.core.clock import Clock
 from companion.core.config import Config
 from companion.core.errors import Problem
@@ -34,7 +35,8 @@ class Usage:
     def _status(self, _argument: str) -> str:
         model = label(self.config.models.of("driver"))
         spending = {"spent": self.meter.today()[0], "cap": self.config.budget.daily_usd}
-        return self.texts("status", model=model, **count_jobs(owed(self.ledger)), **spending)
+        others = [job for job in owed(self.ledger) if job.payload.get("name") != "status"]
+        return self.texts("status", model=model, **count_jobs(others), **spending)
 
     def _stats(self, argument: str) -> str:
         days = int(argument) if argument.isdecimal() and len(argument) < 9 else 0 if argument else DAYS
@@ -55,7 +57,7 @@ class Usage:
 
 def owed(ledger: Ledger) -> list[Job]:
     """Without what waits for the user to open a chat, which no worker can do."""
-    waiting = {PREFIX + name for name in ("terminal", "ask", ANYWHERE)}
+    waiting = {PREFIX + name for name in ("terminal", "ask", "web", ANYWHERE)} | {POSTING}
     return [job for job in ledger.owed() if job.kind not in waiting]
 
 

@@ -9,12 +9,25 @@ from typing import Annotated
 
 import typer
 
-from companion.cli import doctor, importing, memory, mind, mood, reports, serve, setup, talk, voice
+from companion.cli import (
+    doctor,
+    importing,
+    memory,
+    mind,
+    mood,
+    reports,
+    serve,
+    setup,
+    sim,
+    talk,
+    traces,
+    voice,
+)
 from companion.core.errors import Problem
 from companion.core.secrets import redact
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (talk, serve, setup, doctor, memory, importing, mood, mind, voice, reports):
+for module in (talk, serve, setup, doctor, memory, importing, mood, mind, voice, reports, traces, sim):
     cli.add_typer(module.commands)
 
 

@@ -252,6 +252,16 @@ class Telegram(Section):
     webhook: Webhook | None = None
 
 
+class Traces(Section):
+    keep_days: int = Field(default=30, ge=1, le=3650)
+
+
+class Web(Section):
+    enabled: bool = True
+    port: int = Field(default=8765, ge=1, le=65535)
+    url: HttpUrl | None = None
+
+
 class Redis(Section):
     url: Annotated[str, url_of("redis", "rediss", "unix")] | None = None
 
@@ -271,5 +281,7 @@ class Config(Section):
     care: Care = Care()
     voice: Voice = Voice()
     telegram: Telegram = Telegram()
+    web: Web = Web()
+    traces: Traces = Traces()
     redis: Redis = Redis()
     log_level: Annotated[Literal["debug", "info", "warning", "error"], LOWER] = "info"

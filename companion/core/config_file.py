@@ -53,12 +53,15 @@ def validate(model: type[M], data: object, file: Path) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        cause = first["msg"].removeprefix("Value error, ")
-        if first["type"] == "model_type":
-            cause = "expected `key: value` lines here"
-        raise Problem(": ".join(filter(None, (str(file), key, cause)))) from None
+        raise Problem(f"{file}: {first_fault(error)}") from None
+
+
+def first_fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    cause = first["msg"].removeprefix("Value error, ")
+    if first["type"] == "model_type":
+        cause = "expected `key: value` lines here"
+    return ": ".join(filter(None, (".".join(map(str, first["loc"])), cause)))
 
 
 def _parse(home: Home, document: object) -> Config:

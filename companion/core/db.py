@@ -174,7 +174,8 @@ class Database:
 
     def empty_log(self) -> bool:
         """Truncate the write-ahead log, which holds old pages. False if a reader is in the way."""
-        return not self.plain("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+        with self._writer:  # Of two at once, SQLite turns one away without waiting.
+            return not self.plain("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
 
     def check(self) -> None:
         if (finding := self.value(sa.text("PRAGMA quick_check(1)"))) != "ok":

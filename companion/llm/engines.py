@@ -5,10 +5,11 @@ from urllib.parse import urlsplit
 
 from companion.core.config import EMBEDDED_MODEL, OLLAMA_URL, ModelSpec
 from companion.core.config_types import is_loopback
-from companion.llm.backends import Backend
+from companion.llm.backends import Backend, Progress
 from companion.llm.backends.embedded import Embedded, runner
 from companion.llm.backends.hosted import Hosted
 from companion.llm.backends.ollama import Ollama, installed_models
+from companion.llm.prompt import Answer, Request
 
 
 class Engines:
@@ -27,6 +28,10 @@ class Engines:
         else:
             self._backends.append(Ollama(spec) if spec.engine == "ollama" else Hosted(spec))
         return self._backends[-1]
+
+    async def generate(self, backend: Backend, request: Request, answer: Answer, progress: Progress) -> None:
+        """Every request leaves through here, which is where a sim listens."""
+        await backend.generate(request, answer, progress)
 
 
 def destination(spec: ModelSpec) -> str | None:

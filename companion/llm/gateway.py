@@ -144,7 +144,7 @@ class Model:
 
         try:
             async with asyncio.timeout(backend.patience) as deadline:
-                await backend.generate(sent, answer, progress)
+                await self._engines.generate(backend, sent, answer, progress)
         except TimeoutError:
             raise ModelUnavailable(
                 f"{backend.spec.model} was silent for {backend.patience:g} seconds. "

@@ -28,6 +28,7 @@ class Request:
     tools: tuple[dict[str, Any], ...] = ()
     schema: dict[str, Any] | None = None
     background: bool = False
+    task: str = ""  # The name of its prompt file.
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """The introspection agent: what an exchange taught the companion about itself and the relationship."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -26,7 +25,7 @@ from companion.memory.words import STOP_WORDS, sentences, words
 from companion.mind.character import fault_in
 from companion.mind.claims import Supported
 from companion.mind.gate import gate_reflection
-from companion.mind.reconciling import Reconciler
+from companion.mind.reconciling import Reconciler, outcome
 from companion.mind.slips import Slip, Slips, plain_slip
 
 MESSAGE_CHARS = 800
@@ -90,12 +89,13 @@ class Introspection:
     slips: Slips
     traces: Traces
 
-    async def read(self, batch: Batch, *, always: bool = False) -> Commit | None:
-        exchange = _untainted(batch)
+    async def read(self, batch: Batch, *, always: bool = False) -> Commit:
+        agent, exchange = INTROSPECTION.name, _untainted(batch)
         replies = [message for message in batch.messages if message in exchange and _is_reply(message)]
         theirs = [message for message in exchange if not _is_reply(message)]
         slip = next(((reply, *plain) for reply in replies[-1:] if (plain := plain_slip(reply))), None)
         changes: list[AddFact] = []
+        skipped = "", "the exchange said nothing about the companion"
         if replies and (always or any(matters(message.text) for message in theirs)):
             # It is shown none of its earlier reflections, so that it cannot build on them alone.
             conversation = "\n".join(
@@ -104,15 +104,24 @@ class Introspection:
             found = await self._ask(conversation, theirs, batch.turn_id)
             slip = slip or _named_slip(found, replies[-1])
             if claim := _supported(found, theirs, conversation):
-                changes = await self._admitted(claim, batch.turn_id)
+                verdict = fault_in(claim.wording) or await gate_reflection(self.loop, claim, batch.turn_id)
+                changes = await self._fitted(claim, batch.turn_id) if verdict == "keep" else []
+                skipped = claim.wording, verdict
+            elif found.note:
+                skipped = found.note, "the user's words do not bear it out"
 
         def commit() -> None:
             if len(self.messages.get([m.id for m in exchange])) == len(exchange):  # None was forgotten.
-                self.memory.apply(changes, actor=INTROSPECTION.name, reason="the user reacted to a reply")
+                ids = self.memory.apply(changes, actor=agent, reason="the user reacted to a reply")
+                for fact_id, change in zip(ids, changes, strict=True):
+                    self.traces.saved(batch.turn_id, agent, change.text, outcome(fact_id, change, ids))
+                if not changes:
+                    self.traces.skipped(batch.turn_id, agent, skipped[1], skipped[0])
                 if slip:
                     self.slips.note(*slip)
+                    self.traces.saved(batch.turn_id, agent, slip[2], f"a slip to mend: {slip[1]}")
 
-        return commit if changes or slip else None
+        return commit
 
     async def _ask(self, conversation: str, theirs: Sequence[Message], turn_id: int | None) -> Reflection:
         if not await self.loop.is_small("introspection"):
@@ -123,15 +132,10 @@ class Introspection:
             return Reflection(reaction=NOTHING)
         return Reflection(reaction=sentence, **dict(await self.loop.ask(_BRIEF, turn_id, sentence=sentence)))
 
-    async def _admitted(self, claim: Supported, turn_id: int | None) -> list[AddFact]:
-        fault = fault_in(claim.wording)
-        verdict = fault or await gate_reflection(self.loop, claim, turn_id)
-        if verdict == "keep":
-            [change] = await self.reconciler.reconcile([claim], turn_id)
-            # A small model takes any two lessons for rivals.
-            return [replace(change, conflicts=()) if await self.loop.is_small("memory") else change]
-        await asyncio.to_thread(self.traces.note, turn_id, INTROSPECTION.name, "rejected", why=verdict)
-        return []
+    async def _fitted(self, claim: Supported, turn_id: int | None) -> list[AddFact]:
+        [change] = await self.reconciler.reconcile([claim], turn_id)
+        # A small model takes any two lessons for rivals.
+        return [replace(change, conflicts=()) if await self.loop.is_small("memory") else change]
 
 
 def _is_reply(message: Message) -> bool:

@@ -18,7 +18,7 @@ from companion.memory.cards import TOPICS
 from companion.memory.memory import Memory
 from companion.mind.claims import BriefClaim, Claim, Supported, Unsupported, check, exchanges
 from companion.mind.gate import gate
-from companion.mind.reconciling import Reconciler
+from companion.mind.reconciling import Reconciler, outcome
 
 PIECE_CHARS = 6000
 SMALL_PIECE_CHARS = 800
@@ -57,16 +57,16 @@ class Learner:
             elif verdict == "inferred":
                 kept.append(replace(claim, change=replace(claim.change, is_proposal=True)))
             else:
-                dropped.append(f"{claim.change.text} ({verdict})")
+                dropped.append((claim.change.text, f"the classifier's verdict: {verdict}"))
         changes = await self._reconciler.reconcile(kept, batch.turn_id)
 
         def commit() -> None:
             self._waiting = ("", [])
-            self._memory.apply(changes, actor=MEMORY.name, reason="learned from a message")
-            if changes or dropped:
-                self._traces.note(
-                    batch.turn_id, MEMORY.name, "facts", kept=[c.text for c in changes], dropped=dropped
-                )
+            ids = self._memory.apply(changes, actor=MEMORY.name, reason="learned from a message")
+            for fact_id, change in zip(ids, changes, strict=True):
+                self._traces.saved(batch.turn_id, MEMORY.name, change.text, outcome(fact_id, change, ids))
+            for text, why in dropped if changes or dropped else [("", "it found no fact")]:
+                self._traces.skipped(batch.turn_id, MEMORY.name, why, text)
 
         return commit
 
@@ -87,14 +87,14 @@ class Learner:
             self._waiting = (transcript, claims)
         return self._waiting[1]
 
-    def _sift(self, claims: list[Claim], batch: Batch) -> tuple[list[Supported], list[str]]:
+    def _sift(self, claims: list[Claim], batch: Batch) -> tuple[list[Supported], list[tuple[str, str]]]:
         supported, dropped = {}, []
         for claim in claims:
             try:
                 checked = check(claim, batch, self._memory)
                 supported[checked.message.id, checked.change.text] = checked
             except Unsupported as why:
-                dropped.append(f"{claim.fact} ({why})")
+                dropped.append((claim.fact, str(why)))
         return sorted(supported.values(), key=lambda claim: claim.message.id), dropped
 
 

@@ -95,6 +95,13 @@ class Reconciler:
         return [*found, *earlier[-RIVALS:]]
 
 
+def outcome(fact_id: int, change: AddFact, batch: Sequence[int]) -> str:
+    """For the trace, once it has been applied."""
+    links = {"repeats": change.repeats, "conflicts with": change.conflicts, "corrects": change.corrects}
+    told = (f"{how} f{old if old > 0 else batch[-old - 1]}" for how, olds in links.items() for old in olds)
+    return ", ".join([f"f{fact_id}", *["waits for review"] * change.is_proposal, *told])
+
+
 def _matters(fact: Fact, change: AddFact) -> bool:
     """A fact that had ended before this was said can be neither repeated nor replaced by it."""
     return fact.valid_to is None or change.stated_at is None or fact.valid_to > change.stated_at

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, create_model
 from companion.agent.agent import NOTHING, Agent, Output, steer
 from companion.agent.chain import Batch
 from companion.agent.loop import Loop
+from companion.agent.traces import Traces
 from companion.core import config
 from companion.core.messages import Message, Messages
 from companion.jobs.kind import Commit
@@ -43,6 +44,7 @@ _SOMEONE_ELSE = regex.compile(
 @dataclass(frozen=True)
 class Inference:
     loop: Loop
+    traces: Traces
     messages: Messages
     diary: Diary
     search: Search
@@ -51,9 +53,12 @@ class Inference:
     settings: config.Mood
     may_ask: Callable[[str], bool]  # Whether a question would be welcome after this message.
 
-    async def read(self, batch: Batch) -> Commit | None:
+    async def read(self, batch: Batch) -> Commit:
+        def skip(why: str) -> Commit:
+            return partial(self.traces.skipped, batch.turn_id, "mood", why)
+
         if not await asyncio.to_thread(lambda: self.diary.is_on):
-            return None
+            return skip("mood tracking is off")
         vocabulary = await asyncio.to_thread(lambda: self.wording.vocabulary)
         mood: Any = await self.loop.ask(
             Agent("mood", "mood", _answer_type(vocabulary)),
@@ -65,13 +70,13 @@ class Inference:
         )
         is_sure = mood.confidence >= self.settings.log_from
         if mood.feeling.lower() == NOTHING or mood.valence is None:
-            return None
+            return skip("it found no feeling")
         if not (is_sure or mood.confidence >= self.settings.propose_from):
-            return None
+            return skip(f"its confidence is only {mood.confidence:g}")
         if not (found := quoted(mood.feeling, batch.from_user)):
-            return None
+            return skip("the user did not say the quote")
         if await self.loop.is_small("mood") and _is_not_theirs(*found):
-            return None
+            return skip("the feeling is not the user's own")
         message, quote = found
         entry = Entry(
             message.time,
@@ -81,7 +86,9 @@ class Inference:
             clip(quote.sentence, NOTE_CHARS),
             [message.id],
         )
-        return partial(self._keep, entry, message, await asyncio.to_thread(self._repeated, entry), is_sure)
+        return partial(
+            self._keep, batch.turn_id, entry, message, await asyncio.to_thread(self._repeated, entry), is_sure
+        )
 
     def _repeated(self, entry: Entry) -> list[int]:
         """The entries that say much the same, newest first."""
@@ -94,25 +101,34 @@ class Inference:
             if cosine >= REPEAT_COSINE or (entry.labels and other.about == entry.about)
         ]
 
-    def _keep(self, entry: Entry, message: Message, repeated: list[int], is_sure: bool) -> None:
+    def _keep(
+        self, turn_id: int | None, entry: Entry, message: Message, repeated: list[int], is_sure: bool
+    ) -> None:
         if not (self.diary.is_on and self.messages.get([message.id])):  # Switched off or forgotten meanwhile.
             return None
+        saved = partial(self.traces.saved, turn_id, "mood", self.wording.feeling(entry))
+        skipped = partial(self.traces.skipped, turn_id, "mood", text=self.wording.feeling(entry))
         for known in filter(None, map(self.diary.get, repeated)):
             if known.is_logged or not is_sure or self.diary.decide(known.id, accept=True):
                 # What the user wrote by hand stays as it is, and a doubtful reading adds nothing.
-                return self.diary.join(known, entry) if known.message_ids and is_sure else None
+                if not (known.message_ids and is_sure):
+                    return skipped(f"#{known.id} says the same")
+                self.diary.join(known, entry)
+                return saved(f"joined with #{known.id}")
         if is_sure:
-            self.diary.add(entry)
-        elif self.may_ask(message.text):
-            self._propose(entry, message.channel)
-        return None
+            return saved(f"#{self.diary.add(entry)}")
+        if not (self.may_ask(message.text) and self._has_room(entry)):
+            return skipped("it was not sure, and this is no time to ask")
+        self._propose(entry, message.channel)
+        return saved("as a question, since it was not sure")
 
-    def _propose(self, entry: Entry, channel: str) -> None:
+    def _has_room(self, entry: Entry) -> bool:
         for old in self.diary.waiting():
             if entry.time - old.time > LAPSE:
                 self.diary.decide(old.id, accept=False)
-        if len(self.diary.waiting()) >= UNANSWERED:
-            return
+        return len(self.diary.waiting()) < UNANSWERED
+
+    def _propose(self, entry: Entry, channel: str) -> None:
         entry_id = self.diary.add(entry, Author("mood", "it was not sure", "proposed"))
         texts = self.wording.texts
         buttons = [

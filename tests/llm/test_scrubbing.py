@@ -119,7 +119,7 @@ async def test_every_agent_gets_scrubbed_text_and_so_do_the_traces(start, model,
         "traits",
         "persona",
     }
-    for text in (*(call.text for call in model.calls), str(user.person.traces.latest(100))):
+    for text in (*(call.text for call in model.calls), str(user.person.traces.after(0, with_prompts=True))):
         assert "kim@example.org" not in text
         assert "hunter22" not in text
     assert user.facts("Kim") == ["Kim's email is kim@example.org."]

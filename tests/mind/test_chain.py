@@ -31,7 +31,7 @@ async def test_a_turn_leaves_a_fact_a_mood_and_a_self_memory_in_that_order(user,
     assert user.facts("My behaviour") == ["I drew them out with a short prompt."]
     assert user.memory.recall("short prompt", kind="fact") == []
     traced = [
-        trace.agent for trace in user.person.traces.latest(20) if trace.event == "call" and trace.turn_id == 1
+        trace.agent for trace in user.person.traces.after(0) if trace.event == "call" and trace.turn_id == 1
     ]
     assert traced == CHAIN
     assert user.owed() == {}
@@ -60,7 +60,8 @@ async def test_a_claim_that_the_users_words_do_not_bear_out_is_dropped(user, mod
     await user.wait()
 
     assert user.memory.facts.counts() == {}
-    assert next(trace for trace in user.person.traces.latest(9) if trace.event == "facts").detail["dropped"]
+    [skipped] = [t for t in user.person.traces.after(0) if (t.agent, t.event) == ("memory", "skipped")]
+    assert skipped.detail["text"] == claim["facts"][0]["fact"]
 
 
 async def test_a_fact_inside_a_question_or_a_bare_answer_is_kept(user, model):

@@ -44,7 +44,7 @@ class TelegramChat:
         self._speaker = speaker
         self._texts = texts
         self._has_explained = False
-        self._line, self._file_line = Line(bot), Line(bot)
+        self._line, self._file_line, self._post_line = Line(bot), Line(bot), Line(bot)
 
     def draft(self, turn_id: int, *, is_spoken: bool = False) -> AbstractAsyncContextManager[Show]:
         return Draft(self._bot, self._chat_id, turn_id, self._speaker if is_spoken else None).open()
@@ -59,6 +59,9 @@ class TelegramChat:
                     raise Problem("Telegram no longer has the file. Send it again.") from None
         except Unconfirmed as problem:  # Asking twice does no harm.
             raise (problem if self._file_line.is_hopeless else NotNow(str(problem))) from None
+
+    def release(self, file_id: str) -> None:
+        """Telegram keeps it."""
 
     def sends(self, said: Said) -> list[Send]:
         if any(len(button.command.encode()) > MAX_BUTTON_BYTES for button in said.buttons):
@@ -76,6 +79,17 @@ class TelegramChat:
             *([partial(self._send_picture, Path(said.picture))] if said.picture else []),
             *texts,
         ]
+
+    async def post(self, markdown: str, post_id: str | None) -> str:
+        piece = to_pieces(markdown)[0]
+        async with self._post_line.request():
+            if post_id and await self._edit(int(post_id), piece):
+                return post_id
+            sent = await self._bot.send_message(
+                self._chat_id, piece.text, entities=piece.entities,
+                link_preview_options=_NO_PREVIEW, disable_notification=True,
+            )  # fmt: skip
+            return str(sent.message_id)
 
     async def _speak(self, script: Script, instead: Sequence[Send]) -> str | None:
         try:
@@ -118,14 +132,19 @@ class TelegramChat:
 
     async def _replace(self, message_id: int, piece: Piece, buttons: Sequence[Button]) -> None:
         async with self._line.request():
-            try:
-                await self._bot.edit_message_text(
-                    piece.text, self._chat_id, message_id, entities=piece.entities,
-                    link_preview_options=_NO_PREVIEW, reply_markup=_keyboard(buttons),
-                )  # fmt: skip
-            except BadRequest as error:
-                if "not modified" not in error.message:  # The user may have deleted it.
-                    await self._send(piece, buttons)
+            if not await self._edit(message_id, piece, buttons):
+                await self._send(piece, buttons)
+
+    async def _edit(self, message_id: int, piece: Piece, buttons: Sequence[Button] = ()) -> bool:
+        """False if it cannot be done: the user may have deleted the message."""
+        try:
+            await self._bot.edit_message_text(
+                piece.text, self._chat_id, message_id, entities=piece.entities,
+                link_preview_options=_NO_PREVIEW, reply_markup=_keyboard(buttons),
+            )  # fmt: skip
+        except BadRequest as error:
+            return "not modified" in error.message
+        return True
 
     async def _send(self, piece: Piece, buttons: Sequence[Button]) -> None:
         send = partial(

@@ -11,7 +11,6 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from companion.agent.traces import Traces
 from companion.core import config
 from companion.core.db import Database, Instant, metadata
 from companion.jobs.kind import Commit
@@ -26,7 +25,7 @@ from companion.mind.dream.tidying import Finding, Tidying
 
 FACTS_A_NIGHT = 100
 CARDS_A_NIGHT = 30
-KEEP_RECORDS = timedelta(days=30)  # Of traces and finished jobs.
+KEEP_JOBS = timedelta(days=30)  # Once finished.
 _TIDIED, _DATED = "dream_tidied", "dream_dated"  # Cursors on the journal.
 
 dreams = sa.Table(
@@ -47,7 +46,6 @@ class Dream:
     db: Database
     memory: Memory
     ledger: Ledger
-    traces: Traces
     tidying: Tidying
     calendar: Calendar
     settings: config.Dream
@@ -64,8 +62,7 @@ class Dream:
             follow("persona", dream_id, dream)
             if job.payload.get("report"):
                 follow("dream_report", dream_id, dream)
-            self.traces.prune(self.memory.clock() - KEEP_RECORDS)
-            self.ledger.prune(self.memory.clock() - KEEP_RECORDS)
+            self.ledger.prune(self.memory.clock() - KEEP_JOBS)
 
         return commit
 

@@ -1,0 +1,96 @@
+"""Finds and reads suites. Every fault comes with its file and line."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+from companion.core.config_file import first_fault
+from companion.core.errors import Problem
+from companion.core.files import PACKAGED, read_yaml
+from companion.sim.suite import Suite
+
+SIMS = PACKAGED / "sims"
+MAX_BYTES = 2**20
+MAX_VALUES, MAX_DEPTH = 200_000, 30  # With every alias written out.
+
+Place = Sequence[str | int]  # Keys and indexes, from the top of the file.
+
+
+@dataclass(frozen=True)
+class SuiteFile:
+    path: Path
+    suite: Suite
+    document: Any  # It knows its lines.
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    def where(self, *place: str | int) -> str:
+        return _where(self.path, self.document, place)
+
+
+def find_suites(paths: Iterable[Path]) -> list[SuiteFile]:
+    """Files, folders of them, or the names of packaged ones."""
+    files = []
+    for path in paths:
+        if path.is_dir():
+            if not (found := sorted(f for f in path.iterdir() if f.suffix.lower() in (".yaml", ".yml"))):
+                raise Problem(f"{path} holds no .yaml file.")
+            files += found
+        elif file := next(filter(Path.is_file, (path, SIMS / f"{path}.yaml")), None):
+            files.append(file)
+        else:
+            raise Problem(f"There is no file {path}, and no packaged suite of that name.")
+    return [*map(read_suite, files)]
+
+
+def read_suite(path: Path) -> SuiteFile:
+    if path.stat().st_size > MAX_BYTES:
+        raise Problem(f"{path} is over 1 MB. Split it into several suites.")
+    try:
+        document = read_yaml(path, keep_comments=True)
+        _check_size(document)
+    except RecursionError:
+        raise Problem(f"{path} is nested too deeply, or its aliases repeat too much.") from None
+    try:
+        file = SuiteFile(path, Suite.model_validate(document), document)
+    except ValidationError as error:
+        cause = re.sub(r"^steps\.(\d+)\.?", lambda step: f"step {int(step[1]) + 1}, ", first_fault(error))
+        named = re.findall(r"(?:unknown \w+|cannot set) `(.*?)`", cause)
+        place = [*error.errors()[0]["loc"], *named]
+        raise Problem(f"{_where(path, document, place)}: {cause.replace(', : ', ': ')}") from None
+    for index, step in enumerate(file.suite.steps):
+        if (sent := step.voice or step.photo) and sent.file and not (path.parent / sent.file).is_file():
+            raise Problem(f"{file.where('steps', index)}: there is no file {sent.file} beside the suite.")
+    return file
+
+
+def _check_size(document: object) -> None:
+    level, count = [document], 0
+    for _ in range(MAX_DEPTH):
+        inside = [
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        ]
+        if (count := count + sum(map(len, inside))) > MAX_VALUES:
+            break
+        if not (level := [value for values in inside for value in values]):
+            return
+    raise RecursionError
+
+
+def _where(path: Path, node: Any, place: Place) -> str:
+    """As near as the file goes: a key that is missing, or was written short, has its parent's line."""
+    line = 0
+    for key in place:
+        if not isinstance(node, CommentedMap | CommentedSeq) or key not in (node.lc.data or ()):
+            break
+        line, node = node.lc.data[key][0], node[key]
+    return f"{path}:{line + 1}"
