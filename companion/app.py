@@ -92,15 +92,24 @@ class App:
         self, home: Home, config: Config, clock: Clock = system_clock, quiet_seconds: float = QUIET_SECONDS
     ) -> None:
         self.home = home
-        self.config = config
         self.clock = clock
+        self.presence = Presence(home)
+        self._quiet_seconds = quiet_seconds
+        self._opening = threading.Lock()
+        self._open(config)
+
+    def reopen(self, config: Config) -> None:
+        """With other settings. Whatever was running on the old ones must have stopped."""
+        self._shut()
+        self._open(config)
+
+    def _open(self, config: Config) -> None:
+        self.config = config
         self.texts = Texts(config.language)
-        self.engines = Engines(home.run, quiet_seconds=quiet_seconds)
+        self.engines = Engines(self.home.run, quiet_seconds=self._quiet_seconds)
         self.transcriber = Transcriber(config.voice.stt, config.voice.idle_seconds)
         self.speaker = Speaker(config.voice.tts, config.voice.idle_seconds, region_of(config.timezone.key))
-        self.presence = Presence(home)
         self._people: dict[str, Person] = {}
-        self._opening = threading.Lock()
 
     def person(self, name: str = OWNER) -> Person:
         with self._opening:
@@ -118,11 +127,14 @@ class App:
         return Scheduler(person.db, person.ledger, self.clock, self.config.timezone, offer)
 
     def close(self) -> None:
+        self._shut()
+        self.presence.close()
+
+    def _shut(self) -> None:
         for person in self._people.values():
             person.db.close()
         self.transcriber.close()
         self.speaker.close()
-        self.presence.close()
 
 
 def _assemble(app: App, name: str) -> Person:

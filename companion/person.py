@@ -71,16 +71,22 @@ class Person:
     background: Sequence[Kind]
 
     def kinds_for(self, channel: Channel) -> list[Kind]:
+        return [*self.listening(channel), *self.delivering(channel)]
+
+    def listening(self, channel: Channel) -> list[Kind]:
         reading = self.intake.kinds(channel) if isinstance(channel, Carrier) else []
         posting = [self.trace_inbox.kind(channel)] if isinstance(channel, Board) else []
-        return [*reading, *self.answering(channel.name, channel), *self.delivering(channel), *posting]
+        return [*reading, *self.answering(channel.name, channel), *posting]
 
     def answering(self, name: str, channel: Channel | None = None) -> list[Kind]:
         return [self.conversation.kind(name, channel), self.commands.kind(name)]
 
     def delivering(self, channel: Channel, *, unasked_too: bool = True) -> list[Kind]:
         names = [channel.name, ANYWHERE] if unasked_too else [channel.name]
-        return [Outbox(self.ledger).kind(name, channel.sends, self.messages.set_source) for name in names]
+        return [
+            Outbox(self.ledger).kind(name, channel.name, channel.sends, self.messages.set_source)
+            for name in names
+        ]
 
     def owed(self) -> list[Job]:
         return owed(self.ledger)

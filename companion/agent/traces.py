@@ -101,6 +101,7 @@ class Traces:
         return Kind(
             "trace_expiry",
             expire,
+            is_promised=True,
             daily_at=time,
             owed_at_start=lambda: self._db.value(sa.select(sa.exists().where(expired()))),
         )

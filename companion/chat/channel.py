@@ -13,6 +13,11 @@ from companion.llm.gateway import Show
 Medium = Literal["voice", "photo", "document"]
 
 
+def medium_of(mime_type: str) -> Medium:
+    family = mime_type.partition("/")[0]
+    return "voice" if family == "audio" else "photo" if family == "image" else "document"
+
+
 @dataclass(frozen=True)
 class Attachment:
     medium: Medium

@@ -23,12 +23,16 @@ class Files:
     ledger: Ledger
     channel: str
 
+    @property
+    def kinds(self) -> list[str]:
+        return [f"{medium}/{self.channel}" for medium in get_args(Medium)]
+
     def owe(self, sent: Arrival) -> None:
         kind = f"{attachment_of(sent).medium}/{self.channel}"
         self.ledger.add(kind, uuid.uuid4().hex, ARRIVAL.dump_python(sent, mode="json"))
 
     def owed(self) -> list[Job]:
-        return self.ledger.unfinished([f"{medium}/{self.channel}" for medium in get_args(Medium)])
+        return self.ledger.unfinished(self.kinds)
 
     def along_with(self, sent: Arrival) -> list[Job]:
         """Its own job, or all of its album's."""

@@ -22,12 +22,13 @@ from companion.cli import (
     talk,
     traces,
     voice,
+    web,
 )
 from companion.core.errors import Problem
 from companion.core.secrets import redact
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (talk, serve, setup, doctor, memory, importing, mood, mind, voice, reports, traces, sim):
+for module in (talk, serve, web, setup, doctor, memory, importing, mood, mind, voice, reports, traces, sim):
     cli.add_typer(module.commands)
 
 

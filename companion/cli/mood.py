@@ -74,7 +74,8 @@ def chart(
     """Draw a PNG of the last week, 30 days or twelve months."""
     with open_app(open_home(context)) as app:
         reports = app.person().mood_reports
-        png, words = reports.chart(span.value, reports.read_day(until))
+        last = reports.read_day(until)
+        png, words = reports.chart(span.value, last), reports.in_words(span.value, last)
     (out := out or Path(f"mood-{span}.png")).write_bytes(png)
     say(words)
     print(out)

@@ -1,5 +1,6 @@
 """The commands that do the work that is owed: `run` and `worker`; and `pair`."""
 
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,6 +10,7 @@ from companion.core.errors import Problem
 
 if TYPE_CHECKING:
     from companion.app import App
+    from companion.channels.web.entrance import Entrance
 
 commands = typer.Typer()
 
@@ -17,9 +19,10 @@ DRAIN_QUIET_SECONDS = 1
 
 @commands.command("run", epilog="Example: companion run")
 def run_service(context: typer.Context) -> None:
-    """Run the service: Telegram, workers and schedules."""
+    """Run the service: Telegram, the web, workers and schedules."""
     from companion.channels.running import serve
     from companion.channels.telegram.pairing import Pairing
+    from companion.channels.web.entrance import LOCK, open_entrance
     from companion.cli.models import ask_on_first_run
 
     home = open_home(context)
@@ -27,13 +30,19 @@ def run_service(context: typer.Context) -> None:
     with (
         open_app(home) as app,
         home.exclusive("telegram", "`companion run` is running already for this home."),
+        ExitStack() as stack,
     ):
-        _announce(app)
+        announce(app)
         if not app.config.telegram.token:
-            say("No Telegram bot is set up, so only background work runs. `companion setup` adds one.")
+            say("No Telegram bot is set up, so it does not answer there. `companion setup` adds one.")
         elif not app.config.telegram.allowed_users:
             say(f"To pair, send the bot this code within an hour: {Pairing(home, app.clock).issue()}")
-        run(serve(app, telegram=bool(app.config.telegram.token)))
+        entrance = None
+        if app.config.web.enabled:
+            if not home.is_held(LOCK):
+                entrance = stack.enter_context(open_entrance(home, app.config.web.port))
+            tell_links(app, entrance)
+        run(serve(app, telegram=bool(app.config.telegram.token), web=entrance))
 
 
 @commands.command(epilog="Example: companion worker --drain")
@@ -53,7 +62,7 @@ def worker(
         if drain:
             do_what_is_owed(app)
         else:
-            _announce(app)
+            announce(app)
             run(serve(app, telegram=False))
 
 
@@ -67,7 +76,16 @@ def pair(context: typer.Context) -> None:
     print(Pairing(open_home(context), system_clock).issue())
 
 
-def _announce(app: "App") -> None:
+def tell_links(app: "App", entrance: "Entrance | None") -> None:
+    from companion.channels.web.entrance import links
+
+    if entrance and entrance.number != app.config.web.port:
+        say(f"Port {app.config.web.port} is taken, so the web is on {entrance.number}.")
+    for link in links(app.home, app.config.web):
+        say(f"Web: {link}")
+
+
+def announce(app: "App") -> None:
     from companion.cli.models import banner, ready_embedded
     from companion.core.logs import start_logging
 

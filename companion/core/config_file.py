@@ -26,7 +26,7 @@ def load_config(home: Home) -> Config:
 
 
 def update_config(home: Home, changes: Mapping[str, object]) -> Config:
-    """Set dotted keys such as `telegram.token`, keeping every other setting and comment."""
+    """Set dotted keys such as `telegram.token`, keeping every other setting and comment. None unsets."""
     with home.lock("config"):
         file = home.config_file
         document = read_yaml(file, keep_comments=True) if file.exists() else None
@@ -42,6 +42,8 @@ def update_config(home: Home, changes: Mapping[str, object]) -> Config:
                     section[parent] = {}
                 section = section[parent]
             section[key] = value
+            if value is None:
+                del section[key]
         config = _parse(home, document)
         YAML().dump(document, text)
         write_text(file, text.getvalue())

@@ -137,6 +137,15 @@ class Messages:
         """Oldest first."""
         return self._load(_LATEST, limit=limit, upto=sys.maxsize if upto is None else upto)[::-1]
 
+    def page(self, limit: int, *, before: int | None = None, after: int | None = None) -> list[Message]:
+        """The nearest on one side, imported ones too. Oldest first."""
+        if after is not None:
+            return self._load(
+                messages.select().where(messages.c.id > after).order_by(messages.c.id).limit(limit)
+            )
+        earlier = messages.select().where(messages.c.id < (before or sys.maxsize))
+        return self._load(earlier.order_by(messages.c.id.desc()).limit(limit))[::-1]
+
     def counts(self, since: datetime) -> dict[str, int]:
         query = sa.select(messages.c.origin, sa.func.count()).where(messages.c.time >= since, _LIVE)
         return {row[0]: row[1] for row in self._db.rows(query.group_by(messages.c.origin))}

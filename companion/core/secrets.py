@@ -82,3 +82,9 @@ def store_secret(file: Path, name: str, value: str) -> str:
     guard(value)
     write_text(file, json.dumps(read_secrets(file) | {name: value}, indent=2))
     return f"${{secret:{name}}}"
+
+
+def drop_secret(file: Path, name: str) -> None:
+    write_text(
+        file, json.dumps({key: value for key, value in read_secrets(file).items() if key != name}, indent=2)
+    )

@@ -20,6 +20,7 @@ class Kind:
     timeout: timedelta = timedelta(hours=1)
     tries: int = 4
     is_awaited: bool = False  # Someone is waiting for it, so it is tried again within seconds.
+    is_promised: bool = False  # The user cannot cancel it.
     daily_at: Callable[[], time | None] | None = None  # Gives None while the schedule is switched off.
     owed_at_start: Callable[[], bool] = lambda: False  # For what may have changed while nothing ran.
     on_failure: Callable[[Job, str], object] | None = None  # Runs in the transaction that fails it for good.

@@ -169,6 +169,19 @@ class Ledger:
             jobs.update().where(jobs.c.state == "failed").values(state="open", failures=0, retry_at=None)
         )
 
+    def retry(self, key: str) -> None:
+        """At once, and with all its tries."""
+        unfinished = jobs.update().where(jobs.c.key == key, jobs.c.state != "done")
+        self._change(unfinished.values(state="open", failures=0, retry_at=None))
+
+    def cancel(self, key: str) -> None:
+        """If it is running, its results are dropped."""
+        self._change(jobs.update().filter_by(key=key).values(state="done", payload={}, error=None, **_UNHELD))
+
+    def upcoming(self, limit: int) -> list[Job]:
+        query = jobs.select().where(jobs.c.state == "open", jobs.c.due_at > self._clock())
+        return [Job(*row) for row in self._db.rows(query.order_by(jobs.c.due_at).limit(limit))]
+
     def cancel_upcoming(self, kind: str, *, keep: datetime | None) -> None:
         upcoming = jobs.delete().where(
             jobs.c.state == "open", jobs.c.kind == kind, jobs.c.due_at > self._clock()

@@ -64,15 +64,26 @@ class Outbox:
         return self._ledger.get(f"{PREFIX}{channel}:{name}") is not None
 
     def kind(
-        self, channel: str, sends: Callable[[Said], Sequence[Send]], on_sent: Callable[[int, str], object]
+        self,
+        address: str,
+        channel: str,
+        sends: Callable[[Said], Sequence[Send]],
+        on_sent: Callable[[int, str], object],
     ) -> Kind:
+        """`address` is the channel's name, or `ANYWHERE`."""
+
         async def deliver(job: Job) -> None:
             said = _SAID.validate_python(job.payload["said"])
             parts = await asyncio.to_thread(sends, said)
-            for number in range(job.payload["sent"], len(parts)):
+            # What another channel had begun, it had split in its own way.
+            for number in range(
+                job.payload["sent"] if job.payload.get("by", channel) == channel else 0, len(parts)
+            ):
                 source_id = await parts[number]()
-                await asyncio.to_thread(self._ledger.checkpoint, job, job.payload | {"sent": number + 1})
+                await asyncio.to_thread(
+                    self._ledger.checkpoint, job, job.payload | {"sent": number + 1, "by": channel}
+                )
                 if said.message_id and source_id:
                     await asyncio.to_thread(on_sent, said.message_id, source_id)
 
-        return Kind(PREFIX + channel, deliver, timeout=timedelta(minutes=5), is_awaited=True)
+        return Kind(PREFIX + address, deliver, timeout=timedelta(minutes=5), is_awaited=True)

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from datetime import time
 from zoneinfo import ZoneInfo
 
@@ -28,7 +28,10 @@ class Scheduler:
     ) -> None:
         self._db = db
         self._ledger = ledger
-        self._kinds: dict[str, Kind] = {}
+        self._own: list[Kind] = []
+        self._borrowed: list[Kind] = []
+        self._kinds: dict[str, Kind] = {}  # Of both.
+        self._started: set[str] = set()
         self._clock = clock
         self._zone = zone
         self._offer = offer
@@ -40,11 +43,24 @@ class Scheduler:
         # Whatever postponed a job may have been put right since the last start.
         await asyncio.to_thread(self._ledger.hurry, [kind.name for kind in kinds])
         for kind in kinds:
-            await self._plan(kind)
+            await self.plan(kind)
             if await asyncio.to_thread(kind.owed_at_start):
                 await asyncio.to_thread(self._ledger.nudge, kind.name)
-        self._kinds = self._kinds | {kind.name: kind for kind in kinds}
-        self._wake.set()
+        self._own += kinds
+        self._reconsider()
+
+    @asynccontextmanager
+    async def borrowing(self, kinds: Sequence[Kind]) -> AsyncIterator[None]:
+        """For a while, and ahead of its own with the same names."""
+        await asyncio.to_thread(self._ledger.hurry, [kind.name for kind in kinds])
+        self._borrowed += kinds
+        self._reconsider()
+        try:
+            yield
+        finally:
+            for kind in kinds:
+                self._borrowed.remove(kind)
+            self._reconsider()
 
     async def run(self, *, drain: bool = False) -> None:
         """Run for good or, to drain, until each job that is owed now has had a try."""
@@ -53,8 +69,10 @@ class Scheduler:
         try:
             while True:
                 self._wake.clear()
-                idle = not self._working
-                outlook = await asyncio.to_thread(self._ledger.outlook, self._kinds)
+                idle, kinds = not self._working, self._kinds
+                outlook = await asyncio.to_thread(self._ledger.outlook, kinds)
+                if kinds is not self._kinds:
+                    continue
                 if drain and idle and not (outlook.ready or outlook.running):
                     return
                 self._dispatch(outlook)
@@ -71,8 +89,13 @@ class Scheduler:
     def start(self, kind: str, key: str) -> asyncio.Task[None]:
         """Work on a job in this process."""
         if key not in self._working:
+            self._started.add(kind)
             self._working[key] = asyncio.create_task(self._work(self._kinds[kind], key))
         return self._working[key]
+
+    def _reconsider(self) -> None:
+        self._kinds = {kind.name: kind for kind in (*self._own, *self._borrowed)}
+        self._wake.set()
 
     def _dispatch(self, outlook: Outlook) -> None:
         # Queued jobs go one at a time, which keeps a person's chain in order across workers.
@@ -90,7 +113,7 @@ class Scheduler:
     async def _work(self, kind: Kind, key: str) -> None:
         try:
             await work(self._db, self._ledger, kind, key)
-            await self._plan(kind)
+            await self.plan(kind)
         except Exception:
             log.exception("%s: the ledger could not be written", key)
             await asyncio.sleep(SWEEP_SECONDS)
@@ -99,7 +122,9 @@ class Scheduler:
             del self._working[key]
             self._wake.set()
 
-    async def _plan(self, kind: Kind) -> None:
+    async def plan(self, kind: Kind) -> None:
+        """Owe its next occurrence, if it is a daily one."""
+
         def plan(at: time | None) -> None:
             day, due = next_daily(at, self._zone, self._clock()) if at is not None else (None, None)
             # The hour or the zone may have been changed since the last one was planned.
@@ -115,4 +140,4 @@ class Scheduler:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await asyncio.to_thread(self._ledger.hand_back, self._kinds)
+        await asyncio.to_thread(self._ledger.hand_back, self._started)

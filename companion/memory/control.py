@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 from companion.agent.feature import Command
 from companion.agent.tool import Effect
@@ -12,6 +13,7 @@ from companion.llm.fit import estimate_tokens
 from companion.llm.identifiers import clip
 from companion.memory.cards import Card
 from companion.memory.changes import MarkSensitive, Pin
+from companion.memory.edits import reworded
 from companion.memory.facts import Fact, dated
 from companion.memory.forgetting import Forgetting, Plan
 from companion.memory.journal import Entry
@@ -41,6 +43,7 @@ class Control:
             Command("facts", self.facts, "[CARD]", is_list=True),
             Command("cards", self.cards, "[NAME]", is_list=True),
             Command("remember", self.remember, "TEXT", Effect.WRITE),
+            Command("edit", self.edit, "ID TEXT", Effect.WRITE),
             Command("recall", self.recall, "QUERY"),
             Command("why", self.why, "ID"),
             Command("pin", self.pin, "[ID]", Effect.WRITE),
@@ -71,15 +74,22 @@ class Control:
             lines or self._texts("no_cards"), empty and self._texts("empty_cards", titles=empty)
         )
 
-    def remember(self, text: str) -> str:
-        [fact] = self._memory.facts.get([self._memory.remember(text)])
+    def remember(self, text: str, card: str = "") -> str:
+        [fact] = self._memory.facts.get([self._memory.remember(text, card)])
         return self._texts("remembered", card=self._memory.cards.get(fact.card_id).title, id=fact.id)
+
+    def edit(self, argument: str) -> str:
+        target, text = [*argument.split(maxsplit=1), "", ""][:2]
+        if not (fact := self.fact(target)).is_believed:
+            raise Problem(self._texts("not_editable", id=fact.id))
+        ids = self._memory.apply(reworded(self._memory, fact, text), actor="user", reason="reworded it")
+        return self._texts("edited", fact=named(self._memory.facts.get(ids or [fact.id])[0]))
 
     def recall(self, query: str) -> str:
         return self._lines(self._memory.recall(query), query) or self._texts("nothing_found")
 
-    def why(self, target: str) -> str:
-        fact = self.fact(target, or_search=True)
+    def story(self, fact: Fact) -> list[tuple[datetime, str]]:
+        """What the user said of it, and what was done to it."""
         story = [
             (said.time, 0, self._texts("why_source", quote=said.quote, id=said.message_id))
             for said in self._memory.facts.quotes(fact.id)[-QUOTED:]
@@ -89,6 +99,10 @@ class Control:
             for entry in self._memory.journal.of_fact(fact.id)
             if entry.action not in ("confirm", "keep", "receive")
         ]
+        return [(time, text) for time, _, text in sorted(story)]
+
+    def why(self, target: str) -> str:
+        fact = self.fact(target, or_search=True)
         links = [
             *(
                 self._texts("why_replaces", fact=named(old))
@@ -109,7 +123,7 @@ class Control:
                 card=card.title,
                 dates=dated(fact.since, fact.valid_to, self._zone),
             ),
-            "\n".join(f"- {dated(time, None, self._zone)}: {text}" for time, _, text in sorted(story)),
+            "\n".join(f"- {dated(time, None, self._zone)}: {text}" for time, text in self.story(fact)),
             *links,
         )
 
@@ -166,8 +180,7 @@ class Control:
                     e.change_id for e in self._memory.journal.proposals()
                 ):
                     continue  # An earlier one of them has settled it.
-                [entry, *_] = self._memory.decide(change_id, accept=verdict == "accept")
-                decided.append(self._texts(f"{verdict}ed", change=self._did(entry)))
+                decided.append(self.decide(change_id, accept=verdict == "accept"))
         proposals = self._memory.journal.proposals()
         lines = "\n".join(f"- c{entry.change_id}: {self._did(entry)}" for entry in proposals[:limit])
         heading = self._texts("proposals", count=len(proposals)) if proposals else self._texts("no_proposals")
@@ -177,6 +190,10 @@ class Control:
             for choice in ("accept", "reject")
         ]
         return Said(paragraphs(*decided, heading, lines), buttons=buttons)
+
+    def decide(self, change_id: int, *, accept: bool) -> str:
+        [entry, *_] = self._memory.decide(change_id, accept=accept)
+        return self._texts("accepted" if accept else "rejected", change=self._did(entry))
 
     def forget(self, target: str) -> Said:
         if answer := re.fullmatch(r"(?i)(yes|no) ([0-9]{1,15})", target):

@@ -68,6 +68,13 @@ def edits(memory: Memory, card: Card, page: Page) -> list[Change]:
     return [*gone, *changes]
 
 
+def reworded(memory: Memory, fact: Fact, text: str) -> list[Change]:
+    """As if its line had been edited."""
+    dates = dated(fact.since, fact.valid_to, memory.zone)
+    line = Line(0, " ".join(text.split()), fact.id, dates, fact.pinned, is_under_ended=not fact.is_current)
+    return [*_rewritten(memory, memory.cards.get(fact.card_id), fact, line)]
+
+
 def _last_reason(memory: Memory, fact: Fact) -> str:
     return "".join(entry.reason for entry in memory.journal.of_fact(fact.id, in_effect=True)[-1:])
 

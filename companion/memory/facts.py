@@ -183,6 +183,15 @@ class Facts:
     def replaced_by(self, fact_ids: Collection[int]) -> list[Fact]:
         return self._load(facts.c.successor_id.in_(listed(fact_ids)))
 
+    def lineage(self, fact: Fact) -> list[Fact]:
+        """With all that it replaced or was replaced by, however indirectly. Oldest first."""
+        found, new = dict[int, Fact](), [fact]
+        while new:
+            found |= {each.id: each for each in new}
+            near = self.replaced_by([f.id for f in new]) + self.get([f.successor_id or 0 for f in new])
+            new = [each for each in near if each.id not in found]
+        return sorted(found.values(), key=lambda each: (each.since, each.id))
+
     def counts(self) -> dict[int, int]:
         """By card."""
         query = sa.select(facts.c.card_id, sa.func.count()).where(CURRENT).group_by(facts.c.card_id)

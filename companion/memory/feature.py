@@ -62,7 +62,7 @@ def wiping_feature(db: Database, traces: Traces, scrubber: Scrubber) -> Feature:
             raise NotNow("another program is reading the database, so its log still holds erased text.")
 
     return Feature(
-        jobs=[Kind("wipe", lambda job: asyncio.to_thread(wipe, job), queued=True)],
+        jobs=[Kind("wipe", lambda job: asyncio.to_thread(wipe, job), queued=True, is_promised=True)],
         on_forget=[
             lambda erasure: traces.erase(erasure.since),
             lambda erasure: scrubber.erase(erasure.shows_in),

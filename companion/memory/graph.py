@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from companion.core.db import Database
 from companion.memory.cards import cards, slug_of
-from companion.memory.facts import BELIEVED, facts
+from companion.memory.facts import BELIEVED, CURRENT, facts
 from companion.memory.words import STOP_WORDS, words
 
 NAME_WORDS = 3
@@ -40,6 +40,16 @@ class Surroundings:
     one_hop: Collection[int] = ()  # Likewise for the cards that those link to.
 
 
+@dataclass(frozen=True)
+class Tie:
+    """None stands for the user, whom a fact on a topic's card is about."""
+
+    source: int | None
+    target: int
+    label: str
+    fact_id: int
+
+
 class Graph:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -65,6 +75,21 @@ class Graph:
         beyond = self._db.rows(_TOUCHING, cards=nodes) if nodes else []
         near_ids = {row.id for row in near}
         return Surroundings(list(named.values()), near_ids, {row.id for row in beyond} - near_ids)
+
+    def ties(self) -> list[Tie]:
+        """As things stand, the weightiest first. An alias, such as `sister`, ties its card to the user."""
+        query = sa.select(*facts.c["id", "card_id", "object_card_id", "relation", "alias"], cards.c.kind)
+        query = query.join_from(facts, cards, cards.c.id == facts.c.card_id).where(
+            CURRENT, (facts.c.object_card_id > 0) | (facts.c.alias > "")
+        )
+        ties = []
+        for row in self._db.rows(query.order_by(facts.c.importance.desc(), facts.c.id.desc())):
+            if row.alias:
+                ties.append(Tie(None, row.card_id, row.alias.replace("-", " "), row.id))
+            if row.object_card_id:
+                source = None if row.kind == "topic" else row.card_id
+                ties.append(Tie(source, row.object_card_id, row.relation.replace("_", " "), row.id))
+        return ties
 
     def _called(self, names: Collection[str]) -> dict[int, str]:
         """ "My boss" is the present one, and the last only if there is none."""

@@ -118,9 +118,9 @@ class Diary:
     def get(self, entry_id: int) -> Entry | None:
         return next(iter(self._load(moods.c.id == entry_id)), None)
 
-    def entries(self, limit: int | None = None) -> list[Entry]:
+    def entries(self, limit: int | None = None, offset: int = 0) -> list[Entry]:
         """The latest logged ones. Like all that follow, oldest first."""
-        return self._load(moods.c.is_logged, limit=limit)
+        return self._load(moods.c.is_logged, limit, offset)
 
     def between(self, start: datetime, end: datetime, limit: int = -1) -> list[Entry]:
         return [
@@ -137,6 +137,6 @@ class Diary:
         [(count, mean)] = self._db.rows(_LEVEL, start=start, end=end)
         return count, mean or 0
 
-    def _load(self, where: sa.ColumnElement[bool], limit: int | None = None) -> list[Entry]:
-        rows = self._db.rows(moods.select().where(where).order_by(*_ORDER).limit(limit))
+    def _load(self, where: sa.ColumnElement[bool], limit: int | None = None, offset: int = 0) -> list[Entry]:
+        rows = self._db.rows(moods.select().where(where).order_by(*_ORDER).limit(limit).offset(offset))
         return [Entry(**row._asdict()) for row in reversed(rows)]

@@ -38,25 +38,26 @@ class Reports:
     def today(self) -> date:
         return self.clock().astimezone(self.wording.zone).date()
 
-    def chart(self, span: Span, last: date | None) -> tuple[bytes, str]:
-        """The PNG, and the same in words."""
-        from companion.mood.charts import draw
+    def chart(self, span: Span, last: date | None, *, dark: bool = False) -> bytes:
+        """A PNG."""
+        from companion.mood.charts import DARK, LIGHT, draw
 
         period = Period.ending(span, last or self.today())
         entries = self._within(period)
         with _DRAWING:
-            png = draw(period, entries, self.wording)
-        if entries:
-            return png, self.wording.summary(entries)
-        latest = [entry.time.astimezone(self.wording.zone).date() for entry in self.diary.entries(1)]
-        return png, self.wording.texts("mood_none_then", day=latest[0]) if latest else self.wording.texts(
-            "mood_none"
-        )
+            return draw(period, entries, self.wording, DARK if dark else LIGHT)
+
+    def in_words(self, span: Span, last: date | None) -> str:
+        if entries := self._within(Period.ending(span, last or self.today())):
+            return self.wording.summary(entries)
+        for latest in self.diary.entries(1):
+            return self.wording.texts("mood_none_then", day=latest.time.astimezone(self.wording.zone).date())
+        return self.wording.texts("mood_none")
 
     def send_chart(self, span: Span, last: str) -> Said:
-        png, words = self.chart(span, day := self.read_day(last))
+        png = self.chart(span, day := self.read_day(last))
         write_bytes(file := self.folder / (f"{span}-{day}.png" if day else f"{span}.png"), png)
-        return Said(words, picture=str(file))
+        return Said(self.in_words(span, day), picture=str(file))
 
     def read_day(self, typed: str) -> date | None:
         try:

@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from datetime import time as hour
 from itertools import count
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from companion.app import App
 from companion.chat.channel import Arrival, Attachment, Medium
@@ -77,9 +78,11 @@ class Stage:
 
     async def act(self, step: Step) -> None:
         if step.wait is not None:
-            await self._live_until(self._after(step.wait))
+            await self._live_until(after(self.config.timezone, self.now, step.wait))
         elif step.away is not None or step.do == "restart":
-            await self._restart(self.now if step.away is None else self._after(step.away))
+            await self._restart(
+                self.now if step.away is None else after(self.config.timezone, self.now, step.away)
+            )
         elif step.do in ("dream", "rollup"):
             self.person.ledger.add(step.do, f"step-{next(self._ids)}")
         else:
@@ -117,11 +120,6 @@ class Stage:
             await self._settle()
         self.now = end
 
-    def _after(self, span: timedelta | hour) -> datetime:
-        return (
-            next_daily(span, self.config.timezone, self.now)[1] if isinstance(span, hour) else self.now + span
-        )
-
     def _arrivals(self, step: Step) -> list[Arrival]:
         now, source_id = self.now, next(self._ids)
         if step.say:
@@ -156,6 +154,10 @@ class Stage:
             labels = ", ".join(button.label for button in self.listener.buttons[-12:])
             raise Problem(f'there is no button "{label}". The last ones shown: {labels or "none"}')
         return fitting[0]
+
+
+def after(zone: ZoneInfo, now: datetime, span: timedelta | hour) -> datetime:
+    return next_daily(span, zone, now)[1] if isinstance(span, hour) else now + span
 
 
 def _blank_picture() -> bytes:

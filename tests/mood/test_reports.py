@@ -41,7 +41,7 @@ def valences_in(user, png, box=PLOT):
 @pytest.mark.parametrize("span", ["week", "month", "year"])
 async def test_a_chart_shows_the_colours_of_its_entries_and_no_others(user, clock, span):
     reports = user.person.mood_reports
-    assert valences_in(user, reports.chart(span, None)[0]) == []
+    assert valences_in(user, reports.chart(span, None)) == []
     user.person.diary.add(Entry(clock() - timedelta(400), 2))
     user.person.diary.add(Entry(clock() - timedelta(3), 1, ["$x^$", "حزين جدا " * 20], ["\U0010ffff仕事"]))
     user.person.diary.add(Entry(clock(), 7))
@@ -55,7 +55,7 @@ async def test_a_chart_shows_the_colours_of_its_entries_and_no_others(user, cloc
 def test_the_week_is_in_local_time(user):
     user.person.diary.add(Entry(datetime(2027, 3, 1, 23, 30, tzinfo=UTC), 7))  # Half past midnight in Oslo.
 
-    png, _ = user.person.mood_reports.chart("week", None)
+    png = user.person.mood_reports.chart("week", None)
 
     assert valences_in(user, png, (180, 730, 300, 830)) == [7]
 

@@ -16,7 +16,7 @@ from telegram import (
 
 from companion.channels.telegram.bot import source_id
 from companion.channels.telegram.chat import TelegramChat
-from companion.chat.channel import Arrival, Attachment, Medium
+from companion.chat.channel import Arrival, Attachment, medium_of
 from companion.chat.commands import parse_command
 from companion.chat.inbox import QUOTED_CHARS
 from companion.chat.photos import SIDE
@@ -25,7 +25,6 @@ from companion.llm.identifiers import clip
 from companion.person import Person
 
 NAME_CHARS = 100
-_MEDIA: dict[str, Medium] = {"audio": "voice", "image": "photo"}
 
 
 @dataclass(frozen=True)
@@ -113,9 +112,9 @@ def _attachment(message: Message) -> Attachment | None:
         photo = next((size for size in sizes if max(size.width, size.height) >= SIDE), sizes[-1])
         return Attachment("photo", photo.file_id, size=photo.file_size or 0, album=album)
     if (file := message.document) and not message.animation:
-        family = (file.mime_type or "").partition("/")[0]
-        if family != "video":
-            medium, name = _MEDIA.get(family, "document"), _name(file.file_name, "document")
+        mime_type = file.mime_type or ""
+        if not mime_type.startswith("video/"):
+            medium, name = medium_of(mime_type), _name(file.file_name, "document")
             return Attachment(
                 medium, file.file_id, name, file.file_size or 0, album=album if medium == "photo" else None
             )

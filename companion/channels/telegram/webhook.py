@@ -6,11 +6,8 @@ import json
 import logging
 import secrets
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 
-import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
@@ -18,6 +15,7 @@ from starlette.routing import Route
 from telegram import Bot, Update
 from telegram.error import BadRequest, InvalidToken, TelegramError
 
+from companion.channels.http import listening
 from companion.channels.telegram.bot import BAD_TOKEN, UPDATES, Store
 from companion.core.config import Webhook
 from companion.core.errors import Problem
@@ -26,12 +24,6 @@ log = logging.getLogger(__name__)
 
 MAX_BYTES = 2**20
 MAX_PAUSE_SECONDS = 30
-
-
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # They belong to the service.
 
 
 async def listen(bot: Bot, settings: Webhook, store: Store) -> None:
@@ -56,18 +48,13 @@ async def listen(bot: Bot, settings: Webhook, store: Store) -> None:
 
     # Any path: a proxy may or may not strip its own, and the secret is what admits a request.
     app = Starlette(routes=[Route("/{path:path}", take, methods=["POST"])])
-    server = _Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws="none"))
     with _bound(settings) as port:
-        serving = asyncio.create_task(server.serve([port]))
-        try:
+        async with listening(app, port) as serving:
             await _register(bot, settings.url, secret)
             log.info(
                 "Telegram posts to %s, which must lead to %s:%d", settings.url, settings.host, settings.port
             )
             await asyncio.shield(serving)
-        finally:
-            server.should_exit = server.force_exit = True
-            await serving
 
 
 def _bound(settings: Webhook) -> socket.socket:

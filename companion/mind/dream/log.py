@@ -5,6 +5,7 @@ import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 
 import sqlalchemy as sa
@@ -53,8 +54,16 @@ class DreamLog:
     def last(self) -> int:
         return self.dream.db.value(sa.select(sa.func.max(dreams.c.id))) or 0
 
+    def time_of(self, dream_id: int) -> datetime:
+        time: datetime = self.dream.db.value(sa.select(dreams.c.time).filter_by(id=dream_id))
+        return time
+
+    def before(self, dream_id: int, limit: int) -> list[int]:
+        """Those that changed something, newest first."""
+        return self._eventful(limit, journal.c.dream_id < dream_id)
+
     def told(self, dream_id: int) -> str:
-        time = self.dream.db.value(sa.select(dreams.c.time).filter_by(id=dream_id))
+        time = self.time_of(dream_id)
         heading = self.texts(
             "dream_heading", id=dream_id, time=f"{time.astimezone(self.dream.memory.zone):%Y-%m-%d %H:%M}"
         )

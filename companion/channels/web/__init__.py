@@ -1,0 +1,1 @@
+"""The web interface: pages rendered on the server, and the chat as a channel."""

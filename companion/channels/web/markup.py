@@ -1,0 +1,60 @@
+"""Turns text into HTML. Nothing that a user or a model wrote can become a tag."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from babel import Locale
+from babel.dates import format_datetime
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from companion.app import App
+from companion.core.texts import Texts
+
+_PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["strikethrough", "table"])
+_PARSER.disable("image")  # What is left of one is a link, which fetches nothing until it is followed.
+_OWN_DIRECTION = ("paragraph_open", "heading_open", "bullet_list_open", "ordered_list_open", "table_open")
+
+
+def markdown(text: str) -> Markup:
+    tokens = _PARSER.parse(text)
+    _adjust(tokens)
+    return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+
+def _adjust(tokens: Sequence[Token]) -> None:
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        if token.type in _OWN_DIRECTION:
+            token.attrs["dir"] = "auto"
+        elif token.type == "link_open":
+            token.attrs |= {"title": token.attrs["href"], "target": "_blank", "rel": "noopener noreferrer"}
+            if before and before.type == "text":
+                before.content = before.content.removesuffix("!")
+        _adjust(token.children or ())
+
+
+def environment(app: App) -> Environment:
+    return _environment(app.texts, app.config.timezone, app.config.names.companion)
+
+
+@lru_cache(4)
+def _environment(texts: Texts, zone: ZoneInfo, name: str) -> Environment:
+    def when(time: datetime, pattern: str = "d MMM y, HH:mm") -> str:
+        return format_datetime(time, pattern, zone, texts.language)
+
+    pages = Environment(
+        loader=PackageLoader("companion.channels.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    direction = Locale.parse(texts.language).text_direction
+    pages.globals |= {"t": texts, "language": texts.language, "direction": direction, "name": name}
+    pages.filters |= {"markdown": markdown, "when": when, "day": lambda time: when(time, "d MMM y")}
+    return pages

@@ -1,0 +1,146 @@
+"""What the pages share. A page is a function that returns its template's values; an action, what to say."""
+
+import asyncio
+import inspect
+import re
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from starlette.datastructures import URL, FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from companion.app import App
+from companion.channels.web.chat import WebChat
+from companion.channels.web.guard import same
+from companion.channels.web.markup import environment
+from companion.chat.commands import parse_command
+from companion.core.config import Config
+from companion.core.errors import Problem
+from companion.core.secrets import redact
+from companion.jobs.outbox import Said
+from companion.jobs.scheduler import Scheduler
+from companion.person import Person
+
+T = TypeVar("T")
+
+FORM_BYTES = 2**20
+QUERY_CHARS = 1000
+KEPT_NOTICES = 20
+
+Values = dict[str, Any]
+Action = Callable[[FormData], str | Said | Awaitable[str]]
+
+
+@dataclass
+class Notices:
+    """What an action said, kept for the page that follows it."""
+
+    waiting: dict[str, Said] = field(default_factory=dict)
+
+    def leave(self, said: Said) -> str:
+        self.waiting = dict([*self.waiting.items()][-KEPT_NOTICES:]) | {(key := secrets.token_hex(6)): said}
+        return key
+
+
+@dataclass(frozen=True)
+class Site:
+    app: App
+    person: Person
+    scheduler: Scheduler
+    chat: WebChat
+    notices: Notices
+    restart: Callable[[Config], None]
+
+    def page(self, path: str, template: str, look: Callable[["Site", Request], Values]) -> Route:
+        def show(request: Request) -> Response:
+            try:
+                with self.person.db.read():
+                    return self._render(request, template, look(self, request))
+            except Problem as problem:
+                return self._render(request, "missing", {"why": redact(str(problem))}, 404)
+
+        return Route(path, show)
+
+    def action(self, path: str, act: Action) -> Route:
+        """A plain function runs in one transaction, so a fault leaves nothing half done."""
+
+        def transact(form: FormData) -> object:
+            self.person.card_files.take_in()
+            with self.person.db.write():
+                return act(form)
+
+        async def do(request: Request) -> Response:
+            async with request.form(max_files=0) as form:
+                check_csrf(request, str(form.get("csrf", "")))
+                try:
+                    told = await (
+                        act(form) if inspect.iscoroutinefunction(act) else asyncio.to_thread(transact, form)
+                    )
+                except Problem as problem:
+                    told = Said(redact(str(problem)), is_notice=True)
+            notice = self.notices.leave(told if isinstance(told, Said) else Said(str(told)))
+            back = found[0] if (found := re.fullmatch(r"/(?![/\\])[!-~]*", str(form.get("back")))) else "/"
+            return RedirectResponse(URL(back).include_query_params(notice=notice), 303)
+
+        return Route(path, do, methods=["POST"], max_body_size=FORM_BYTES)
+
+    def run_command(self, form: FormData) -> Said:
+        """The chat's own. A form's fields named `command` are its words."""
+        name, argument = parse_command(" ".join(map(str, form.getlist("command")))) or ("", "")
+        return self.person.commands.run(name, argument)
+
+    def not_found(self, request: Request, _error: Exception) -> Response:
+        if not hasattr(request.state, "csrf"):
+            return Response(status_code=404)
+        return self._render(request, "missing", {"why": self.app.texts("web_no_page")}, 404)
+
+    def _render(self, request: Request, template: str, values: Values, status: int = 200) -> Response:
+        here = URL(path=request.scope["raw_path"].decode("ascii", "ignore"), query=request.url.query)
+        html = (
+            environment(self.app)
+            .get_template(f"{template}.html")
+            .render(
+                values,
+                here=here.remove_query_params("notice"),
+                csrf=request.state.csrf,
+                notice=self.notices.waiting.pop(request.query_params.get("notice", ""), None),
+            )
+        )
+        return HTMLResponse(html, status)
+
+
+def check_csrf(request: Request, shown: str) -> None:
+    if not same(shown, request.state.csrf):
+        raise HTTPException(403, "That page is out of date, or is not ours. Load it again.")
+
+
+def number(given: object) -> int | None:
+    """From an address or a form."""
+    return int(given) if isinstance(given, str) and re.fullmatch(r"[0-9]{1,15}", given) else None
+
+
+def query_of(request: Request) -> str:
+    return request.query_params.get("q", "").strip()[:QUERY_CHARS]
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: Sequence[T]
+    number: int
+    has_more: bool
+
+
+def paged(request: Request, size: int, load: Callable[[int, int], Sequence[T]]) -> Page[T]:
+    """`load` takes where to start and where to stop."""
+    place = number(request.query_params.get("page")) or 1
+    found = load((place - 1) * size, place * size + 1)
+    return Page(found[:size], place, len(found) > size)
+
+
+def sliced(request: Request, size: int, items: Sequence[T]) -> Page[T]:
+    return paged(request, size, lambda start, stop: items[start:stop])
