@@ -39,6 +39,7 @@ def inbox(site: Site, request: Request) -> Values:
     found = sorted(stories(traces.of_turns(ids[:TURNS])), key=lambda story: -(story.turn_id or 0))
     return {
         "stories": [(story, [*_runs(story)]) for story in found],
+        "agents": _agents(found),
         "older": ids[TURNS - 1] if len(ids) > TURNS else None,
         "teller": site.person.trace_inbox.teller,
         "days": site.app.config.traces.keep_days,
@@ -58,7 +59,18 @@ def outside_turns(site: Site, request: Request) -> Values:
 
 
 def _told(site: Site, story: Story, older: int | None) -> Values:
-    return {"story": story, "runs": [*_runs(story)], "older": older, "teller": site.person.trace_inbox.teller}
+    return {
+        "story": story,
+        "runs": [*_runs(story)],
+        "agents": _agents([story]),
+        "older": older,
+        "teller": site.person.trace_inbox.teller,
+    }
+
+
+def _agents(found: list[Story]) -> list[str]:
+    """Each has the colour of its place."""
+    return [*dict.fromkeys(call.agent for story in found for call in story.calls)]
 
 
 def _runs(story: Story) -> Iterator[Run]:
