@@ -86,7 +86,7 @@ class Chain:
                 raise NotNow("a message was edited while it was being read.", timedelta())
             if apply:
                 apply()
-            for turn_id in sorted({m.turn_id for m in batch.from_user if m.turn_id} - {batch.turn_id}):
+            for turn_id in {m.turn_id for m in batch.from_user if m.turn_id not in (None, batch.turn_id)}:
                 self._traces.skipped(turn_id, link.name, f"it was read along with turn {batch.turn_id}")
             self._pass_on(link, job, batch)
 

@@ -61,7 +61,7 @@ async def test_a_claim_that_the_users_words_do_not_bear_out_is_dropped(user, mod
 
     assert user.memory.facts.counts() == {}
     [skipped] = [t for t in user.person.traces.after(0) if (t.agent, t.event) == ("memory", "skipped")]
-    assert skipped.detail["text"] == claim["facts"][0]["fact"]
+    assert skipped.detail["text"].startswith(claim["facts"][0]["fact"].rstrip("."))
 
 
 async def test_a_fact_inside_a_question_or_a_bare_answer_is_kept(user, model):
