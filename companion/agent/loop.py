@@ -48,7 +48,7 @@ class Loop:
         that no reply waits for it.
         """
         steps, limits = steps or Steps(), agent.limits
-        trace = partial(self._trace, turn_id, agent.name)
+        trace = partial(self._trace, turn_id, agent.name, None)
         written_call = written_call_pattern(tuple(steps.toolbox.names))
         schema = agent.output.model_json_schema() if issubclass(agent.output, Output) else None
         until = time.monotonic() + limits.seconds
@@ -93,23 +93,16 @@ class Loop:
         show: Show | None,
         context: Mapping[str, object] | None,
     ) -> Answer:
-        def trace(event: str, **detail: object) -> None:
-            if self._traces:
-                with self._db.write():
-                    if context:
-                        self._traces.note(turn_id, agent.name, "context", **context)
-                    self._traces.note(turn_id, agent.name, event, **detail)
-
+        trace = partial(self._trace, turn_id, agent.name, context)
         try:
             done = await self._model.complete(agent.name, agent.role, request, show)
         except Problem as problem:
-            await asyncio.to_thread(trace, "error", why=str(problem))
+            await trace("error", why=str(problem))
             raise
         except asyncio.CancelledError:
-            await asyncio.to_thread(trace, "skipped", why="it was interrupted")
+            await trace("skipped", why="it was interrupted")
             raise
-        await asyncio.to_thread(
-            trace,
+        await trace(
             "call",
             model=done.model,
             seconds=round(done.seconds, 3),
@@ -121,9 +114,22 @@ class Loop:
         )
         return done.answer
 
-    async def _trace(self, turn_id: int | None, agent: str, event: str, **detail: object) -> None:
+    async def _trace(
+        self,
+        turn_id: int | None,
+        agent: str,
+        context: Mapping[str, object] | None,
+        event: str,
+        **detail: object,
+    ) -> None:
+        def write(traces: Traces) -> None:
+            with self._db.write():
+                if context:
+                    traces.note(turn_id, agent, "context", **context)
+                traces.note(turn_id, agent, event, **detail)
+
         if self._traces:
-            await asyncio.to_thread(self._traces.note, turn_id, agent, event, **detail)
+            await asyncio.to_thread(write, self._traces)
 
 
 def _as_sent(part: Part) -> dict[str, Any]:

@@ -10,7 +10,14 @@ from companion.core.messages import Origin
 from companion.jobs.outbox import Said, Send
 from companion.llm.gateway import Show
 
+NAME_CHARS = 100
+
 Medium = Literal["voice", "photo", "document"]
+
+
+def tidy_name(given: str | None, default: str = "") -> str:
+    """Of a file or a sender: short, and on one line."""
+    return " ".join((given or "").split())[:NAME_CHARS] or default
 
 
 def medium_of(mime_type: str) -> Medium:

@@ -27,6 +27,11 @@ def parse_command(text: str) -> tuple[str, str] | None:
     return found and (found[1].lower(), found[2] or "")
 
 
+def switched(argument: str, *, was_on: bool) -> bool | None:
+    """How `on`, `off` or nothing leaves a switch. None for any other argument."""
+    return {"": not was_on, "on": True, "off": False}.get(argument.lower())
+
+
 class Commands:
     def __init__(
         self, commands: Iterable[Command], outbox: Outbox, texts: Texts, prepare: Callable[[str], None]

@@ -10,7 +10,7 @@ from companion.agent.feature import Edit, Feature, Moment
 from companion.agent.prompts import Prompts
 from companion.chat.aside import Asides
 from companion.chat.channel import Arrival, Channel
-from companion.chat.commands import OFF_RECORD, STOP, parse_command
+from companion.chat.commands import OFF_RECORD, STOP, parse_command, switched
 from companion.chat.conversation import Conversation
 from companion.chat.files import Files
 from companion.chat.senses import Senses
@@ -164,9 +164,7 @@ class Inbox:
     def _switch_record(self, channel: str, name: str, argument: str, arrival: Arrival) -> str:
         """Returns the message in `/offrecord some message`."""
         was_on = self._off_record.is_on(channel)
-        wanted = (
-            None if arrival.attachment else {"": not was_on, "on": True, "off": False}.get(argument.lower())
-        )
+        wanted = None if arrival.attachment else switched(argument, was_on=was_on)
         if wanted is not None or not was_on:
             self._outbox.put(channel, name, self._off_record.switch(channel, on=wanted is not False))
         return argument if wanted is None else ""

@@ -12,6 +12,7 @@ from companion.agent.story import Story, Teller, stories
 from companion.agent.tool import Effect
 from companion.agent.traces import Traces, traces
 from companion.chat.channel import Board
+from companion.chat.commands import switched
 from companion.core.db import Database, metadata
 from companion.core.errors import Problem
 from companion.core.messages import Messages
@@ -57,7 +58,7 @@ class TraceInbox:
 
     def _switch(self, argument: str) -> str:
         was_on = bool(self.db.position(_ON))
-        if (on := {"": not was_on, "on": True, "off": False}.get(argument.lower())) is None:
+        if (on := switched(argument, was_on=was_on)) is None:
             raise Problem(self.teller.texts("usage", name="traces", usage="[on|off]"))
         self.db.advance(_ON, on)
         if not was_on:

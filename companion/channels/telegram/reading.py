@@ -16,15 +16,13 @@ from telegram import (
 
 from companion.channels.telegram.bot import source_id
 from companion.channels.telegram.chat import TelegramChat
-from companion.chat.channel import Arrival, Attachment, medium_of
+from companion.chat.channel import Arrival, Attachment, medium_of, tidy_name
 from companion.chat.commands import parse_command
 from companion.chat.inbox import QUOTED_CHARS
 from companion.chat.photos import SIDE
 from companion.core.messages import Origin
 from companion.llm.identifiers import clip
 from companion.person import Person
-
-NAME_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ def _attachment(message: Message) -> Attachment | None:
     sound: Voice | VideoNote | Audio | None = message.voice or message.video_note or message.audio
     if sound:
         assert isinstance(sound.duration, timedelta)
-        name = _name(message.audio.file_name, "recording") if message.audio else ""
+        name = tidy_name(message.audio.file_name, "recording") if message.audio else ""
         return Attachment("voice", sound.file_id, name, sound.file_size or 0, sound.duration.total_seconds())
     if sizes := sorted(message.photo, key=lambda size: size.width):
         photo = next((size for size in sizes if max(size.width, size.height) >= SIDE), sizes[-1])
@@ -114,7 +112,7 @@ def _attachment(message: Message) -> Attachment | None:
     if (file := message.document) and not message.animation:
         mime_type = file.mime_type or ""
         if not mime_type.startswith("video/"):
-            medium, name = medium_of(mime_type), _name(file.file_name, "document")
+            medium, name = medium_of(mime_type), tidy_name(file.file_name, "document")
             return Attachment(
                 medium, file.file_id, name, file.file_size or 0, album=album if medium == "photo" else None
             )
@@ -124,13 +122,9 @@ def _attachment(message: Message) -> Attachment | None:
 def _sender(message: Message) -> str:
     match message.forward_origin:
         case MessageOriginUser(sender_user=user):
-            return _name(user.full_name, "someone")
+            return tidy_name(user.full_name, "someone")
         case MessageOriginHiddenUser(sender_user_name=name):
-            return _name(name, "someone")
+            return tidy_name(name, "someone")
         case MessageOriginChat(sender_chat=chat) | MessageOriginChannel(chat=chat):
-            return _name(chat.title, "a group")
+            return tidy_name(chat.title, "a group")
     return "a bot"
-
-
-def _name(given: str | None, default: str) -> str:
-    return " ".join((given or "").split())[:NAME_CHARS] or default

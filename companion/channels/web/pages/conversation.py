@@ -11,7 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from companion.channels.web.site import Site, Values, check_csrf, number, query_of
-from companion.chat.channel import Arrival, Attachment, medium_of
+from companion.chat.channel import Arrival, Attachment, medium_of, tidy_name
 from companion.chat.commands import OFF_RECORD, parse_command
 from companion.core.config_file import first_fault
 from companion.core.messages import MAX_MESSAGE_CHARS
@@ -126,8 +126,6 @@ def _read(site: Site, body: bytes) -> list[Arrival]:
         medium = medium_of(file.type)
         file_id = site.chat.uploads.keep(file.data, on_disk=on_disk)
         album = sent.id if medium == "photo" and len(sent.files) > 1 else None
-        attachment = Attachment(
-            medium, file_id, " ".join(file.name.split())[:100], len(file.data), album=album
-        )
+        attachment = Attachment(medium, file_id, tidy_name(file.name), len(file.data), album=album)
         arrivals.append(Arrival("" if place else text, now, f"{sent.id}-{place}", attachment=attachment))
     return arrivals
