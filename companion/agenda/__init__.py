@@ -1,0 +1,1 @@
+"""What lies ahead for the user: reminders, tasks and dates."""

@@ -1,0 +1,1 @@
+"""Times as people type them, and the arithmetic of their repetition."""
