@@ -17,19 +17,19 @@ ENTRIES = 3000
 ROUNDS = 7
 
 
-def fill(home):
+def fill_diary(home, count=ENTRIES, days=330):
     chance = random.Random(1)
     with closing(App(home, load_config(home))) as app, app.person().db.write():
         words = app.person().mood_reports.wording.vocabulary
-        for _ in range(ENTRIES):
+        for _ in range(count):
             picked = chance.sample(words.all_labels, 2), chance.sample(words.associations, 1)
             app.person().diary.add(
-                Entry(app.clock() - timedelta(chance.uniform(0, 330)), chance.randint(1, 7), *picked)
+                Entry(app.clock() - timedelta(chance.uniform(0, days)), chance.randint(1, 7), *picked)
             )
 
 
 def main():
-    with ours(0, fill) as bot:
+    with ours(0, fill_diary) as bot:
         telegram, seconds, during = bot.telegram, [], []
         for text in chatter(ROUNDS + 1, seed=3):
             bot.take_turn(text)

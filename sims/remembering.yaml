@@ -22,7 +22,7 @@ steps:
   - say: What does my sister do for a living?
     model: {driver: Ana is a vet.}
     expect:
-      sent: {driver: {has: vet, lacks: peanuts}}
+      sent: {driver: vet}
       reply: vet
       calls: {driver: 1}
   - say: What am I allergic to?

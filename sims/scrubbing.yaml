@@ -13,3 +13,9 @@ steps:
     expect:
       sent: {any: {lacks: 7946}}
       reply: +44 20 7946 0958
+  - say: "My vet is Dr Patel:\n020 7946 0123"
+    model:
+      driver: [{search_memory: {query: "Patel\n[PHONE_2]"}}, "Your order: [PHONE_2]"]
+    expect:
+      sent: {any: {lacks: 7946}}
+      shows: {/lasttrace: {lacks: 7946}}

@@ -97,7 +97,7 @@ class Loop:
         try:
             done = await self._model.complete(agent.name, agent.role, request, show)
         except Problem as problem:
-            await trace("error", why=str(problem))
+            await trace("error", why=str(problem), prompt=[*map(_as_sent, request.parts)])
             raise
         except asyncio.CancelledError:
             await trace("skipped", why="it was interrupted")

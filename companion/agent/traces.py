@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from companion.core.clock import Clock
 from companion.core.db import Database, Instant, listed, metadata
+from companion.core.messages import Message
 from companion.jobs.kind import Kind
 from companion.llm.scrub import Scrubber
 
@@ -78,6 +79,11 @@ class Traces:
         query = sa.select(traces.c.turn_id).distinct().order_by(traces.c.turn_id.desc()).limit(limit)
         within = traces.c.turn_id < before if before else traces.c.turn_id.is_not(None)
         return [row.turn_id for row in self._db.rows(query.where(within))]
+
+    def turns_among(self, said: Collection[Message]) -> set[int]:
+        """Those of their turns that still have a trace."""
+        is_among = traces.c.turn_id.in_(listed(message.turn_id or 0 for message in said))
+        return {row.turn_id for row in self._db.rows(sa.select(traces.c.turn_id).where(is_among))}
 
     def of_turns(self, turn_ids: Collection[int], *, with_prompts: bool = False) -> list[Trace]:
         return self._load(traces.c.turn_id.in_(listed(turn_ids)), with_prompts)

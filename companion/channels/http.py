@@ -17,6 +17,8 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def listening(app: ASGIApp, port: socket.socket) -> AsyncIterator[asyncio.Task[None]]:
+    # asyncio does this only for sockets of its own making. Without it, each answer's body waits 40 ms.
+    port.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # No access log: an address may hold a token, or what was searched for.
     settings = uvicorn.Config(
         app, log_config=None, access_log=False, lifespan="off", ws="none", proxy_headers=False

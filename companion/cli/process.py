@@ -72,12 +72,14 @@ def show(context: typer.Context, answer: Callable[["Person"], str]) -> None:
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
-    """SIGTERM stops it as Ctrl-C does: jobs under way are handed back."""
+    """SIGTERM or a closed terminal stops it as Ctrl-C does: jobs under way are handed back."""
     import asyncio
 
     async def until_stopped() -> T:
         loop, task = asyncio.get_running_loop(), asyncio.ensure_future(work)
-        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+        for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+            if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+                signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
         return await task
 
     try:

@@ -43,11 +43,13 @@ def sim(
     from companion.sim import reports
     from companion.sim.models import SCRIPTED
     from companion.sim.playing import play
-    from companion.sim.reading import SIMS, find_suites
+    from companion.sim.reading import SIMS, check_prompts, find_suites
 
     home = open_home(context)
     logging.getLogger("companion").setLevel(logging.ERROR)  # A suite's outages are not the user's.
     suites = find_suites(files or [SIMS])
+    if prompts:
+        check_prompts(prompts)
     specs = _specs(home, models) if models else [SCRIPTED]
     results: list[Result] = []
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 
 from companion.core.config import Config
 from companion.core.errors import Problem
@@ -40,6 +41,8 @@ def update_config(home: Home, changes: Mapping[str, object]) -> Config:
             for parent in parents:
                 if not isinstance(section.get(parent), dict):
                     section[parent] = {}
+                if _is_shared(section[parent]):
+                    section[parent] = _unshared(section[parent])
                 section = section[parent]
             section[key] = value
             if value is None:
@@ -48,6 +51,11 @@ def update_config(home: Home, changes: Mapping[str, object]) -> Config:
         YAML().dump(document, text)
         write_text(file, text.getvalue())
         return config
+
+
+def secrets_in_use(home: Home) -> set[str]:
+    text = read_text(home.config_file) if home.config_file.exists() else ""
+    return {name for is_secret, name in _REFERENCE.findall(text) if is_secret}
 
 
 def validate(model: type[M], data: object, file: Path) -> M:
@@ -64,6 +72,15 @@ def first_fault(error: ValidationError) -> str:
     if first["type"] == "model_type":
         cause = "expected `key: value` lines here"
     return ": ".join(filter(None, (".".join(map(str, first["loc"])), cause)))
+
+
+def _is_shared(node: object) -> bool:
+    """Through an anchor, so that a change to it would reach other settings."""
+    return isinstance(node, CommentedMap) and bool(node.anchor.value or node.merge)
+
+
+def _unshared(node: Any) -> Any:
+    return {key: _unshared(item) for key, item in node.items()} if isinstance(node, dict) else node
 
 
 def _parse(home: Home, document: object) -> Config:

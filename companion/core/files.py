@@ -44,6 +44,8 @@ def read_yaml(path: Path, *, keep_comments: bool = False) -> Any:
         cause = str(getattr(error, "problem", "unreadable")).split(" with value")[0]
         place = f"{path}, line {mark.line + 1}" if mark else path
         raise Problem(f"{place}: {cause}. Check the indentation, quotes and repeated keys there.") from None
+    except ValueError as error:
+        raise Problem(f"{path} has a date that does not exist: {error}.") from None
 
 
 @dataclass(frozen=True)

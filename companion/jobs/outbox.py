@@ -34,6 +34,7 @@ class Said:
     is_spoken: bool = False  # Where the channel has a voice.
     is_addition: bool = False  # It goes with a reply, and is no answer in itself.
     pressed: str | None = None  # The channel's id for the message whose button led to this.
+    follows_erasure: bool = False  # A channel that can should take down what it has shown.
     in_place: bool = False  # It may take that message's place.
 
     def spelled_out(self, *, with_buttons: bool = True) -> str:

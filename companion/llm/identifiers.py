@@ -69,6 +69,7 @@ _HARD: list[tuple[Label, re.Pattern[str], Callable[[str], bool]]] = [
     ),
 ]
 
+_ESCAPED_BREAK = re.compile(r"\\[nrt]")
 _EMAIL = re.compile(r"(?<![A-Za-z\dÀ-ž_.+%-])[A-Za-z\dÀ-ž_.+%'-]{1,64}@(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}")
 _DATE = re.compile(
     r"(?<![\d+])(?<!\d[./-])(?:(?:19|20)\d\d([./-])\d\d?\1\d\d?"
@@ -93,6 +94,7 @@ _DOTTED = re.compile(r"\d{1,3}(?:\.\d{1,5}){3}|\d+\.\d+|[1-9]\d{0,2}(?:\.\d{3})+
 def find(text: str, region: str | None) -> tuple[Span, ...]:
     """In order and never overlapping. `region` is the country whose numbers need no prefix."""
     spans = [Span(*span, "SECRET") for span in find_secrets(text)]
+    text = _ESCAPED_BREAK.sub(" \n", text)  # In JSON, its letter would join what follows. The length stays.
     if "@" in text:
         spans += [Span(found.start(), *found.span(), "EMAIL") for found in _EMAIL.finditer(text)]
     spans = _merged([*spans, *_hard_identifiers(text)])
@@ -132,6 +134,7 @@ def _phones(text: str, region: str | None) -> Iterator[Span]:
         start, position = found.span()
         window = max(0, start - 40)
         if _OTHER_WORDS.search(text, window, start) or _CURRENCY.match(text, position):
+            yield Span(start, start, position, "DIGITS")
             continue
         if _DOTTED.fullmatch(found[0]) and not _PHONE_WORDS.search(text, window, start):
             continue

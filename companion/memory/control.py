@@ -199,7 +199,8 @@ class Control:
         if answer := re.fullmatch(r"(?i)(yes|no) ([0-9]{1,15})", target):
             if not (plan := self._forgetting.take_offer(int(answer[2]))) or plan.is_empty:
                 raise Problem(self._texts("offer_gone"))
-            return Said(self.erase(plan) if answer[1].lower() == "yes" else self._texts("kept"))
+            is_sure = answer[1].lower() == "yes"
+            return Said(self.erase(plan) if is_sure else self._texts("kept"), follows_erasure=is_sure)
         number = self._forgetting.offer(plan := self.plan(target))
         buttons = [
             Button(self._texts(f"forget_{choice}"), f"/forget {choice} {number}") for choice in ("yes", "no")

@@ -23,7 +23,6 @@ INDEX_CARDS = 30
 PASSAGES_A_PAGE = 6
 LATEST_REFLECTIONS, REFLECTION_TOKENS = 3, 90
 # Most messages need no memory. A hit must match well in itself, and not trail far behind the best.
-MIN_RELEVANCE = 0.14
 MAX_LAG = 6.0
 TOLD_IN_FULL = 2  # A message up to this many times its fact's length adds nothing to the fact.
 
@@ -35,7 +34,7 @@ def recalled(memory: Memory, tokens: int, moment: Moment) -> str:
     hits = memory.recall(query, skip_messages=moment.in_view, with_self=True)
     always = (*memory.facts.pinned(), *memory.facts.latest_about_self(LATEST_REFLECTIONS)) if hits else ()
     shown = {f"f{fact.id}" for fact in always}
-    close = [h for h in hits if h.relevance >= MIN_RELEVANCE and h.score >= hits[0].score - MAX_LAG]
+    close = [h for h in hits if h.matches_well and h.score >= hits[0].score - MAX_LAG]
     fresh = (hit for hit in _without_repeats(memory, close) if hit.id not in shown)
     return "\n".join(_within(tokens, (_line(memory, hit, query) for hit in fresh)))
 

@@ -44,7 +44,8 @@ _PASSING = regex.compile(
     rf"""\b(?:(?<!(?:hobby|hobbies|passion|job|favou?rite\ \w+)\ )(?:is|are|was)
         \ (?:currently\ |still\ |just\ )?(?!(?:{_LASTING})ing)[a-z]{{2,}}ing|feels|felt|about\ to|today
         |tonight|this\ (?:morning|afternoon|evening)|right\ now|at\ the\ moment|woke|tired|exhausted|hungry
-        |sleepy|bored|stressed|sad|happy|angry|annoyed|nervous|excited|late(?!\ (?:{ROLES}))|coming\ on)\b""",
+        |sleepy|bored|stressed|sad|happy|angry|annoyed|nervous|excited|late(?!\ (?:{ROLES}))|coming\ on
+        |wants?\ to\ (?:die|be\ alive|kill|disappear))\b""",
     regex.VERBOSE,
 )
 # "The user's tea is cold": a belonging is worth a note only with a name, a date, a person or a home in it.

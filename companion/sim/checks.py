@@ -1,12 +1,12 @@
 """Holds what a step expects against what happened."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from companion.agent.traces import Trace
 from companion.chat.commands import parse_command
 from companion.core.errors import Problem
 from companion.jobs.outbox import Said
@@ -35,7 +35,6 @@ class Scene:
 
     heard: Sequence[Said]
     exchanges: Sequence[Exchange]
-    traces: Sequence[Trace]
     person: Person
     root: Path
     first_persona: str
@@ -61,24 +60,25 @@ class Scene:
         then, now = words(self.first_persona), words(self.person.persona.text())
         return round(1 - SequenceMatcher(None, then, now, autojunk=False).ratio(), 2)
 
-    def shown_by(self, command: str) -> list[str]:
+    def shown_by(self, command: str) -> list[str] | None:
+        """None if it is refused."""
         try:
             with self.person.db.rehearsal():  # Looking must change nothing.
                 return self.person.commands.run(*parse_command(command) or ("", "")).text.splitlines()
-        except Problem as problem:
-            return [str(problem)]
+        except Problem:
+            return None
 
     def files_with(self, text: str) -> list[str]:
         files = (file for file in self.root.rglob("*") if file.is_file())
-        spellings = {spelling.encode().lower() for spelling in (text, text.lower())}
-        return [file.name for file in files if any(s in file.read_bytes().lower() for s in spellings)]
+        contents = ((file.name, file.read_bytes().decode(errors="ignore").casefold()) for file in files)
+        return [name for name, held in contents if any(word in held for word in text.casefold().split("|"))]
 
 
 def check(expect: Expect, scene: Scene) -> Iterator[Check]:
     lists: dict[str, Callable[[], list[str]]] = {
         "reply": lambda: [said.text for said in scene.heard],
         "buttons": lambda: [button.label for said in scene.heard for button in said.buttons],
-        "tools": lambda: [trace.detail["name"] for trace in scene.traces if trace.event == "tool"],
+        "tools": lambda: [call.name for each in scene.exchanges for call in each.answer.calls],
         "facts": lambda: scene.facts(current=True),
         "former_facts": lambda: scene.facts(current=False),
         "moods": scene.moods,
@@ -93,7 +93,10 @@ def check(expect: Expect, scene: Scene) -> Iterator[Check]:
         else:  # Or `lacks` would pass with nothing to look at.
             yield Check(("expect", "sent", agent), "a call", [], passed=False)
     for command, match in expect.shows.items():
-        yield from _matches(("expect", "shows", command), match, scene.shown_by(command))
+        if (lines := scene.shown_by(command)) is None:
+            yield Check(("expect", "shows", command), "a command that works", [], passed=False)
+        else:
+            yield from _matches(("expect", "shows", command), match, lines)
     if expect.spoken is not None:
         ways = ["voice" if said.is_spoken else "text" for said in scene.heard if not said.is_notice]
         wanted = "voice" if expect.spoken else "text"
@@ -114,11 +117,11 @@ def check(expect: Expect, scene: Scene) -> Iterator[Check]:
 def holds(wanted: str, text: str) -> bool:
     """In any case, and from the start of a word: "no" is not in "know"."""
     either = "|".join(re.escape(_plain(choice)) for choice in wanted.split("|") if choice.strip())
-    return bool(re.search(rf"(?:(?<![a-z])|(?![a-z]))(?:{either})", _plain(text)))
+    return bool(re.search(rf"(?:(?<![a-z])|(?![a-z]))(?:(?<!\d)|(?!\d))(?:{either})", _plain(text)))
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().replace("’", "'").split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
 
 
 def _matches(place: tuple[str, ...], match: Match, texts: Sequence[str]) -> Iterator[Check]:

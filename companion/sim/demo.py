@@ -33,7 +33,7 @@ AREAS = {
 
 
 async def live(home: Home, real: Home) -> None:
-    """The demo borrows the real home's zone, language and models, and nothing else."""
+    """The demo borrows the real home's zone, language, models and budget, and nothing else."""
     own = load_config(real)
     file = read_suite(SIMS / "demo" / "life.yaml")
     result = await play_in(home, replace(file, suite=_ending_lately(file.suite, own.timezone)))
@@ -50,6 +50,7 @@ async def live(home: Home, real: Home) -> None:
             "timezone": own.timezone.key,
             "language": own.language,
             "names": names,
+            "budget": own.budget.model_dump(),
             "models": written.get("models"),
         },
     )

@@ -108,7 +108,7 @@ async def _play_step(number: int, step: Step, stage: Stage, script: Script, pers
         checks.append(Check((), "that the step can be done", [str(problem)], passed=False))
     person = stage.person
     traces = person.traces.after(before[2])
-    scene = Scene(heard[before[0] :], exchanges[before[1] :], traces, person, stage.home.root, persona)
+    scene = Scene(heard[before[0] :], exchanges[before[1] :], person, stage.home.root, persona)
     checks += [*check(step.expect, scene), *_off_script(script)]
     # With the model on, a job that stumbles is a fault, whatever the suite has thought to ask.
     stuck = [f"{j.key}: {j.error}" for j in person.owed() if j.error and (j.key, j.claims) not in known]

@@ -50,14 +50,21 @@ def find_suites(paths: Iterable[Path]) -> list[SuiteFile]:
     return [*map(read_suite, files)]
 
 
+def check_prompts(folder: Path) -> None:
+    """A misnamed file would leave the packaged prompt to be measured in its place."""
+    for name in (file.relative_to(folder) for file in folder.rglob("*.md")):
+        if not (PACKAGED / "prompts" / name).is_file():
+            raise Problem(f"{folder / name} replaces no prompt. Use a name from {PACKAGED / 'prompts'}.")
+
+
 def read_suite(path: Path) -> SuiteFile:
     if path.stat().st_size > MAX_BYTES:
         raise Problem(f"{path} is over 1 MB. Split it into several suites.")
     try:
         document = read_yaml(path, keep_comments=True)
-        _check_size(document)
     except RecursionError:
-        raise Problem(f"{path} is nested too deeply, or its aliases repeat too much.") from None
+        raise Problem(f"{path} is nested too deeply.") from None
+    _check_size(document, path)
     try:
         file = SuiteFile(path, Suite.model_validate(document), document)
     except ValidationError as error:
@@ -66,12 +73,15 @@ def read_suite(path: Path) -> SuiteFile:
         place = [*error.errors()[0]["loc"], *named]
         raise Problem(f"{_where(path, document, place)}: {cause.replace(', : ', ': ')}") from None
     for index, step in enumerate(file.suite.steps):
-        if (sent := step.voice or step.photo) and sent.file and not (path.parent / sent.file).is_file():
+        if not ((sent := step.voice or step.photo) and sent.file):
+            continue
+        named_file = (path.parent / sent.file).resolve()
+        if not (named_file.is_file() and named_file.is_relative_to(path.parent.resolve())):
             raise Problem(f"{file.where('steps', index)}: there is no file {sent.file} beside the suite.")
     return file
 
 
-def _check_size(document: object) -> None:
+def _check_size(document: object, path: Path) -> None:
     level, count = [document], 0
     for _ in range(MAX_DEPTH):
         inside = [
@@ -80,10 +90,10 @@ def _check_size(document: object) -> None:
             if isinstance(each, dict | list)
         ]
         if (count := count + sum(map(len, inside))) > MAX_VALUES:
-            break
+            raise Problem(f"{path} has over {MAX_VALUES:,} values, with its aliases written out.")
         if not (level := [value for values in inside for value in values]):
             return
-    raise RecursionError
+    raise Problem(f"{path} is nested too deeply.")
 
 
 def _where(path: Path, node: Any, place: Place) -> str:

@@ -1,6 +1,7 @@
 """What a suite may say. `docs/sims.md` describes it for those who write one."""
 
 import re
+from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -45,7 +46,19 @@ def _allowed_settings(given: Any) -> Any:
     return {"timezone": "Europe/London"} | given if isinstance(given, dict) else given
 
 
-Text = Annotated[str, Field(min_length=1)]
+def _as_typed(given: object) -> object:
+    if isinstance(given, float) or (isinstance(given, int) and type(given) is not int):
+        raise ValueError("put this in quotes, or YAML would spell it in its own way")
+    return given
+
+
+def _one_answer_each(given: Any) -> Any:
+    if isinstance(given, dict) and any(isinstance(answer, list) for answer in given.values()):
+        raise ValueError("a list of answers belongs in a step; here each agent has one")
+    return given
+
+
+Text = Annotated[str, Field(pattern=r"[^\s|]"), BeforeValidator(_as_typed)]
 Some = Annotated[list[Text], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 Span = Annotated[timedelta | time, BeforeValidator(_span)]
 BY_AGENT = BeforeValidator(_known_agents)
@@ -96,6 +109,13 @@ class Expect(Section):
     not_on_disk: Some = []
     calls: Annotated[dict[str, Range], BY_AGENT] = {}
     tokens: Annotated[dict[str, Range], BY_AGENT] = {}
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _none_is_blank(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
+        if blank := [key for key, value in given.items() if value is None] if isinstance(given, dict) else []:
+            raise ValueError(f"`{blank[0]}` is empty, so it would check nothing")
+        return validate(given)
 
 
 class Voice(Short):
@@ -195,6 +215,7 @@ class Suite(Section):
         le=datetime.fromisoformat("2150-01-01"),
     )
     config: Annotated[Config, BeforeValidator(_allowed_settings)] = Field(default={}, validate_default=True)
-    model: Annotated[dict[str, JsonValue], BY_AGENT] = {}  # For calls that their step has no answer for.
+    # For calls that their step has no answer for.
+    model: Annotated[dict[str, JsonValue], BY_AGENT, BeforeValidator(_one_answer_each)] = {}
     seed: Seed = Seed()
     steps: list[Step] = Field(min_length=1)

@@ -12,6 +12,7 @@ from companion.voice.models import language_of
 from companion.voice.script import Script, script_of
 
 KEPT_SECONDS = 60  # A sentence waits this long for its note.
+PATIENCE_SECONDS = 45  # For a reply. A voice's first download may take longer.
 AT_ONCE = 3  # Requests to a server.
 
 
@@ -46,6 +47,12 @@ class Speaker:
             raise Problem("There is nothing in that for this voice to say.")
         recordings = await asyncio.gather(*map(asyncio.shield, self.begin(script.sentences)))
         return await self._child.call(audio.join, recordings)
+
+    async def speak_in_time(self, script: Script) -> audio.Note:
+        try:
+            return await asyncio.wait_for(self.speak(script), PATIENCE_SECONDS)
+        except TimeoutError:
+            raise Problem("the voice is slow, or is still being downloaded.") from None
 
     def close(self) -> None:
         self._child.close()

@@ -10,13 +10,15 @@ from PIL import Image
 from playwright.async_api import async_playwright, expect
 
 from companion.core.config_file import load_config, update_config
-from tests.fakes.model import Pause
+from tests.fakes.model import Pause, ScriptedModel, Step, fact
 from tests.fakes.server import free_port, until, wait_until
-from tests.recordings import voice_note
+from tests.recordings import recorded, speech, voice_note
 
 SCRIPT = "<script>document.title='run'</script><img src=x>"
 PAGES = """/ /history /history?q=dog /memory /memory?q=dog /memory/cards/home /memory/graph /review /mood
     /mood/insights /persona /dreams /traces /traces/other /status"""
+
+FAKE_MICROPHONE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
 
 
 def link_from(cli, *command):
@@ -32,11 +34,13 @@ def link(cli, home, model, speech_server):
 
 
 @pytest.fixture
-async def tab():
+async def tab(tmp_path):
     program = shutil.which("chromium") or pytest.skip("chromium is not installed")
     expect.set_options(timeout=60_000)
+    (sound := tmp_path / "microphone.wav").write_bytes(recorded(speech("I keep bees."), "wav", "pcm_s16le"))
+    microphone = [*FAKE_MICROPHONE, f"--use-file-for-fake-audio-capture={sound}"]
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=program)
+        browser = await playwright.chromium.launch(executable_path=program, args=microphone)
         tab, errors = await browser.new_page(), []
         tab.on("pageerror", lambda error: errors.append(error))
         yield tab
@@ -83,6 +87,20 @@ async def test_buttons_a_photo_and_a_recording(tab, link, model, home):
     await until(lambda: not list(home.people.glob("*/uploads/*")))
 
 
+async def test_a_reload_keeps_the_helpline_and_an_erasure_clears_the_page(tab, link, model):
+    model.always("driver", "I'm here.")
+    await tab.goto(link)
+    await say(tab, "I want to kill myself tonight, says Quuxbar")
+    await expect(tab.locator("#log")).to_contain_text("I'm here.")
+    await tab.reload()
+    await expect(tab.locator("#log")).to_contain_text("findahelpline.com")
+
+    await say(tab, "/forget Quuxbar")
+    await tab.get_by_role("button", name="Erase").click()
+    await expect(tab.locator("#log")).not_to_contain_text("Quuxbar")
+    await expect(tab.locator("#log")).to_contain_text("Erased")
+
+
 async def test_a_fact_with_a_script_is_edited_undone_and_forgotten(tab, link, cli):
     await tab.goto(link)
     await tab.click("nav >> text=Memory")
@@ -123,6 +141,51 @@ async def test_settings_hold_at_once_and_a_waiting_job_can_be_cancelled(tab, lin
     assert await tab.locator("li", has_text="turn/web").count() == 0
 
 
+async def test_another_model_gets_its_own_key_and_the_old_one_is_dropped(tab, link, home):
+    await tab.goto(link)
+    for key in ("first-key-0123", "second-key-4567"):
+        with ScriptedModel() as other:
+            other.finds_nothing()
+            other.expect("driver", f"Answered with the {key[:3]}.")
+            await tab.click("nav >> text=Status")
+            await tab.fill("[name='default.api_base']", f"{other.url}/v1")
+            await tab.fill("[name='default.api_key']", key)
+            await tab.click("button >> text=Save")
+            await tab.click("nav >> text=Chat")
+            await say(tab, "hello")
+            await expect(tab.locator("#log")).to_contain_text(f"Answered with the {key[:3]}.")
+            assert other.to("driver")[0].headers["Authorization"] == f"Bearer {key}"
+
+    assert "first-key" not in home.secrets_file.read_text()
+    assert "second-key" not in home.config_file.read_text()
+
+
+async def test_a_job_that_stumbled_is_tried_again_at_a_click(tab, link, model, cli):
+    model.expect("driver", "Lovely.")
+    model.always("memory", Step(status=400))
+    await tab.goto(link)
+    await say(tab, "I keep bees")
+    await until(lambda: "scripted failure" in cli("traces").stdout, 60)
+    model.always("memory", fact("I keep bees", "Keeps bees.", "interests"))
+
+    await tab.click("nav >> text=Status")
+    await tab.locator("li", has_text="scripted failure").get_by_role("button", name="Retry").click()
+
+    await until(lambda: "Keeps bees." in cli("facts").stdout, 20)
+
+
+async def test_what_the_microphone_records_is_the_users_word_and_is_answered_aloud(tab, link, model):
+    model.expect("driver", "I hear you.")
+    await tab.goto(link)
+    await tab.click("#record")
+    await expect(tab.locator("#record")).to_have_attribute("aria-pressed", "true")
+    await tab.wait_for_timeout(1500)
+    await tab.click("#record")
+
+    await expect(tab.locator("#log audio")).to_have_count(1)
+    assert "Outside text" not in model.to("driver")[0].last
+
+
 async def test_every_page_of_the_demo_fits_a_phone_and_loads_only_from_its_host(tab, cli):
     link, fetched = link_from(cli, "demo"), []
     base = link.partition("/?")[0]
@@ -141,6 +204,16 @@ async def test_every_page_of_the_demo_fits_a_phone_and_loads_only_from_its_host(
     await tab.get_by_role("button", name="Accept").first.click()
     await expect(tab.locator(".notice")).to_contain_text("Accepted")
     assert all(url.startswith(base) for url in fetched)
+
+
+def test_behind_a_proxy_it_takes_that_name_and_keeps_its_cookie_to_https(cli, home):
+    update_config(home, {"web.port": (port := free_port()), "web.url": "https://me.example"})
+    query = link_from(cli, "web").partition("/?")[2]
+    with httpx.Client(headers={"Host": "me.example"}, trust_env=False, timeout=60) as client:
+        cookie = client.get(f"http://127.0.0.1:{port}/?{query}").headers["set-cookie"]
+        signed_in = {"Cookie": cookie.partition(";")[0], "Origin": "https://me.example"}
+        assert "Secure" in cookie
+        assert client.get(f"http://127.0.0.1:{port}/", headers=signed_in).status_code == 200
 
 
 def test_it_needs_its_token_its_host_its_origin_and_its_own_form(link, cli):

@@ -93,3 +93,16 @@ def test_an_update_keeps_comments_and_references(empty_home, monkeypatch):
 
     text = empty_home.config_file.read_text()
     assert all(kept in text for kept in ("# Mine", "${MY_TOKEN}  # From the shell", "42"))
+
+
+def test_a_change_to_one_role_does_not_travel_through_an_anchor(empty_home):
+    empty_home.config_file.write_text(
+        "models:\n  default: &m {model: a/b, api_key: k}\n  memory: *m\n  mood: {<<: *m, context: 2000}\n"
+    )
+
+    update_config(empty_home, {"models.memory.model": "c/d", "models.mood.api_key": None})
+
+    models = load_config(empty_home).models
+    assert (models.default.model, models.memory.model, models.mood.model) == ("a/b", "c/d", "a/b")
+    assert models.default.api_key
+    assert not models.mood.api_key

@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+import companion.archive.importing  # noqa: F401  The app loads its table only for an import.
 from companion.core.db import Database, metadata
 from companion.core.errors import Problem
 from companion.core.home import OWNER

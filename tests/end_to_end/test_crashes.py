@@ -49,6 +49,25 @@ def assert_each_thing_happened_once(user, telegram):
     assert user.facts("My behaviour") == ["They like to be cheered on."]
 
 
+def test_a_turns_trace_follows_agents_that_run_in_another_process(served, cli, user, model, telegram):
+    for agent, answer in ANSWERS.items():
+        model.always(agent, answer)
+    pause = Pause()
+    model.expect("memory", ["{", pause])
+    service = cli.spawn("run")
+    telegram.say(ME, "/traces")
+    telegram.say(ME, SAID)
+    assert pause.reached.wait(60)
+    wait_until(lambda: len(telegram.texts(ME)) == 3 and not any("deliver" in key for key in user.owed()))
+    service.kill()
+    service.wait()
+
+    cli("worker", "--drain")
+    cli.spawn("run")
+
+    wait_until(lambda: "Saved: Keeps bees." in "".join(telegram.texts(ME, "editMessageText")))
+
+
 def test_a_kill_in_the_turn_and_in_each_agent_loses_nothing(served, cli, user, model, telegram, redis_server):
     pauses = {agent: Pause() for agent in ANSWERS}
     for agent, answer in ANSWERS.items():

@@ -61,6 +61,11 @@ def test_models_are_compared_and_a_failure_is_explained(cli, home, model, listen
         ("  - say: hi\n    model: {drivr: x}", ":4: .*unknown agent `drivr`"),
         ("  - say: hi\nconfig:\n  models: {default: x}", ":5: .*cannot set `models`"),
         ("  - photo: {file: no.jpg}", ":3: there is no file no.jpg"),
+        ("  - say: hi\n    expect:\n      reply:", ":4: .*`reply` is empty"),
+        ("  - say: hi\n    expect: {reply: 1.50}", ":4: .*in quotes"),
+        ("  - say: hi\n    expect: {reply: '|'}", ":4: step 1, expect.reply"),
+        ("  - say: hi\nmodel: {driver: [One., Two.]}", ":4: .*belongs in a step"),
+        ("  - say: hi\nstart: 2027-02-30 10:00:00", "a date that does not exist"),
         ("  - " + "[" * 40 + "]" * 40, "nested too deeply"),
     ],
 )

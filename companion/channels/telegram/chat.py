@@ -27,7 +27,6 @@ from companion.voice.speaker import Speaker
 
 log = logging.getLogger(__name__)
 
-SPEECH_SECONDS = 45  # Then the reply goes as text. A voice's first download may take longer.
 MAX_BUTTON_BYTES = 64
 MANY_BUTTONS = 12  # More go three to a row.
 
@@ -113,10 +112,8 @@ class TelegramChat:
 
     async def _record(self, script: Script) -> Note:
         try:
-            async with self.draft(0, is_spoken=True), asyncio.timeout(SPEECH_SECONDS):
-                return await self._speaker.speak(script)
-        except TimeoutError:
-            raise Problem("the voice is slow, or is still being downloaded.") from None
+            async with self.draft(0, is_spoken=True):
+                return await self._speaker.speak_in_time(script)
         except NotNow as problem:  # The reply does not wait for a speech server.
             raise Problem(str(problem)) from None
 

@@ -5,6 +5,7 @@ import base64
 import json
 import logging
 import uuid
+from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -25,8 +26,8 @@ log = logging.getLogger(__name__)
 
 DRAFT_SECONDS = 0.04  # Between drafts, after the first.
 RECEIPT_SECONDS = 10
-SPEECH_SECONDS = 45
 HEARTBEAT_SECONDS = 20
+LATEST = 10
 
 
 @dataclass(eq=False)
@@ -48,6 +49,8 @@ class WebChat:
         self._drafts: dict[object, str] = {}
         self._receipts: dict[str, asyncio.Event] = {}
         self._is_closed = False
+        # What has been shown since the user last did something, and no page would find in the history.
+        self.latest: deque[dict[str, Any]] = deque(maxlen=LATEST)
         self.uploads = Uploads(app.home.people / person.name / "uploads", Files(person.ledger, self.name))
 
     @asynccontextmanager
@@ -76,7 +79,10 @@ class WebChat:
             "inPlace": said.in_place,
             "offRecord": self._person.conversation.off_record.is_on(self.name),
         }
-        return [partial(self._deliver, event), *[partial(self._speak, said.text, element)] * said.is_spoken]
+        return [
+            partial(self._show, said, event),
+            *[partial(self._speak, said.text, element)] * said.is_spoken,
+        ]
 
     async def fetch(self, file_id: str) -> bytes:
         return await asyncio.to_thread(self.uploads.read, file_id)
@@ -91,7 +97,7 @@ class WebChat:
     @asynccontextmanager
     async def open_page(self) -> AsyncIterator[AsyncIterator[str]]:
         """Its server-sent events."""
-        self._pages.add(page := _Page())
+        self._pages.add(page := _Page(waiting=[*self.latest]))
         try:
             yield self._events(page)
         finally:
@@ -117,6 +123,18 @@ class WebChat:
             except TimeoutError:
                 yield ":\n\n"  # Or a proxy would close the connection.
 
+    async def _show(self, said: Said, event: dict[str, Any]) -> None:
+        if said.follows_erasure:
+            self.latest.clear()
+        if is_kept := not event["offRecord"] and bool(said.buttons or not said.message_id):
+            self.latest.append(event)
+        try:
+            await self._deliver(event | {"reload": said.follows_erasure})
+        except NotNow:
+            if is_kept and event in self.latest:
+                self.latest.remove(event)
+            raise
+
     async def _deliver(self, event: dict[str, Any]) -> None:
         if not self._pages:
             raise NotNow("the web chat is closed.")
@@ -135,10 +153,9 @@ class WebChat:
         """The text is there already, so a voice that fails loses nothing."""
         speaker = self._app.speaker
         try:
-            async with asyncio.timeout(SPEECH_SECONDS):
-                note = await speaker.speak(await asyncio.to_thread(speaker.script, text))
+            note = await speaker.speak_in_time(await asyncio.to_thread(speaker.script, text))
             await self._deliver({"id": element, "audio": _data_url("audio/ogg", note.ogg)})
-        except (Problem, TimeoutError) as problem:
+        except Problem as problem:
             log.warning("A reply was not spoken: %s", problem)
 
     def _stir(self) -> None:

@@ -21,7 +21,6 @@ _TOKEN = "web_token"
 
 @dataclass(frozen=True)
 class Entrance:
-    home: Home
     port: socket.socket
 
     @property
@@ -38,7 +37,7 @@ def open_entrance(home: Home, wanted: int) -> Iterator[Entrance]:
         except OSError:
             port = socket.create_server((LOOPBACK, 0))
         with port:
-            entrance = Entrance(home, port)
+            entrance = Entrance(port)
             write_text(home.run / "web-port", str(entrance.number))
             yield entrance
 

@@ -55,7 +55,9 @@ class Front:
             ]
             pages = Starlette(routes=routes, exception_handlers={404: site.not_found})
             self._site.set_result(await asyncio.to_thread(Guard, pages, self._app))
-            return await changed
+            config = await changed
+            await person.conversation.off_record.finish()  # No ledger would bring that reply back.
+            return config
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from companion.memory.graph import Tie
 
-WIDTH, HEIGHT = 980, 720
+WIDTH, HEIGHT, MARGIN = 980, 720, 55
 RINGS = ((0, 0), (245, 185), (405, 315))  # Their half widths and half heights.
 NEAR, IN_ALL = 12, 28  # The most cards on the first ring, and on both. More would overlap.
 
@@ -28,7 +28,13 @@ class Picture:
     places: dict[Node, Point]
     lines: list[Line]
     beyond: list[int]  # The cards with ties that have no place in it.
-    size = WIDTH, HEIGHT
+    middle = HEIGHT / 2
+
+    @property
+    def frame(self) -> tuple[float, float, float, float]:
+        """Its left, top, width and height. The width is fixed, so that the lettering keeps its size."""
+        heights = [y for _, y in self.places.values()]
+        return 0, min(heights) - MARGIN, WIDTH, max(heights) - min(heights) + 2 * MARGIN
 
 
 def picture(ties: Sequence[Tie], centre: Node) -> Picture:

@@ -34,6 +34,8 @@ def _adjust(tokens: Sequence[Token]) -> None:
             token.attrs |= {"title": token.attrs["href"], "target": "_blank", "rel": "noopener noreferrer"}
             if before and before.type == "text":
                 before.content = before.content.removesuffix("!")
+        elif style := token.attrs.pop("style", None):  # A column's alignment. The page allows no styles.
+            token.attrs["align"] = str(style).removeprefix("text-align:")
         _adjust(token.children or ())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from companion.core.config import Config, ModelSpec
-from companion.core.config_file import update_config
+from companion.core.config_file import secrets_in_use, update_config
 from companion.core.errors import Problem
 from companion.core.home import Home
 from companion.core.secrets import drop_secret, store_secret
@@ -24,16 +24,15 @@ def save(home: Home, config: Config, typed: Mapping[str, str]) -> Config:
         value, old = _value(typed[key]), getattr(getattr(config, section), name)
         if value not in (old, f"{old:%H:%M}" if key == "dream.at" else old):
             changes[key] = value
-    keys: list[str] = []
+    keys = secrets_in_use(home)
     try:
         for role, spec in config.models:
             if f"{role}.model" in typed:
                 changes |= _model(home, role, spec, typed, keys)
         return update_config(home, changes) if changes else config
-    except Problem:
-        for name in keys:
+    finally:  # Whether it was replaced, or came with a change that was refused.
+        for name in keys - secrets_in_use(home):
             drop_secret(home.secrets_file, name)
-        raise
 
 
 def _value(text: str) -> object:
@@ -45,9 +44,11 @@ def _value(text: str) -> object:
 
 
 def _model(
-    home: Home, role: str, old: ModelSpec | None, typed: Mapping[str, str], keys: list[str]
+    home: Home, role: str, old: ModelSpec | None, typed: Mapping[str, str], keys: set[str]
 ) -> dict[str, Any]:
     model, address, key = (typed.get(f"{role}.{name}", "") for name in ("model", "api_base", "api_key"))
+    if not model and key:
+        raise Problem(f"Name the model that the key for `{role}` goes with. Nothing was changed.")
     if not model and role != "default":
         return {f"models.{role}": None} if old else {}
     old = old or ModelSpec(model="none")
@@ -60,8 +61,8 @@ def _model(
     if old.api_key and (is_moved or model.split("/")[0] != old.model.split("/")[0]):
         new["api_key"] = None
     if key:
-        keys.append(f"{role}_api_key_{secrets.token_hex(3)}")
-        new["api_key"] = store_secret(home.secrets_file, keys[-1], key)
+        keys.add(name := f"{role}_api_key_{secrets.token_hex(3)}")
+        new["api_key"] = store_secret(home.secrets_file, name, key)
     if new or model != old.model:
         new["model"] = model
     return {f"models.{role}.{name}": value for name, value in new.items()}

@@ -77,6 +77,7 @@ class Site:
         async def do(request: Request) -> Response:
             async with request.form(max_files=0) as form:
                 check_csrf(request, str(form.get("csrf", "")))
+                self.chat.latest.clear()  # It may be about to be forgotten.
                 try:
                     told = await (
                         act(form) if inspect.iscoroutinefunction(act) else asyncio.to_thread(transact, form)

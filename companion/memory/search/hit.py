@@ -11,6 +11,7 @@ from companion.memory.search.shelves import Shelf
 from companion.memory.words import terms
 
 EXCERPT_CHARS = 300
+MIN_RELEVANCE = 0.14
 LETTERS: dict[str, Shelf] = {"f": "fact", "m": "message", "d": "document"}
 
 
@@ -36,6 +37,11 @@ class Hit:
     @property
     def id(self) -> str:
         return f"{self.kind[0]}{self.number}"
+
+    @property
+    def matches_well(self) -> bool:
+        """A search always finds something: the nearest, however far."""
+        return self.relevance >= MIN_RELEVANCE
 
     def excerpt(self, query: str = "") -> str:
         """On one line. Of a long text, the stretch that has most of the query's words."""

@@ -14,7 +14,7 @@ from companion.llm.identifiers import clip
 from companion.memory.facts import dated
 from companion.memory.journal import Author
 from companion.memory.words import sentences
-from companion.mind.persona.versions import Persona, Version
+from companion.mind.persona.versions import Persona, Version, personas
 
 LISTED = 5
 
@@ -80,7 +80,7 @@ class PersonaCommands:
         return self._texts("persona_frozen" if on else "persona_unfrozen")
 
     def describe(self, version_id: int) -> str:
-        [version] = (version for version in self._persona.versions() if version.id == version_id)
+        [version] = self._persona.versions(personas.c.id == version_id)
         return self._texts("persona_version", id=version.id, text=" ".join(version.text.split()))
 
     def _in_force(self) -> list[Version]:

@@ -70,8 +70,10 @@ class Persona:
     def text(self) -> str:
         return self.current().text
 
-    def versions(self) -> list[Version]:
-        return [Version(*row) for row in self._db.rows(personas.select().order_by(personas.c.id))]
+    def versions(self, *where: sa.ColumnElement[bool]) -> list[Version]:
+        return [
+            Version(*row) for row in self._db.rows(personas.select().where(*where).order_by(personas.c.id))
+        ]
 
     def add(self, author: str, text: str, own: str, traits: Traits, by: Author) -> None:
         version = self._insert(author, text, own, traits, in_force=False)
@@ -103,7 +105,7 @@ class Persona:
         if not (version := self._newest()):
             self._insert("first", self._prompts.text("first_persona"), "", FIRST, in_force=True)
             return self._settle()
-        written = next((v for v in self.versions() if v.id == self._db.position(FILE_JOB)), version)
+        written = next(iter(self.versions(personas.c.id == self._db.position(FILE_JOB))), version)
         # A missing or empty file is no edit. An edit stays out of the journal, so that no undo can lose it.
         if (typed := self._typed()) and typed not in (written.text, version.text):
             self.withdraw_proposals()

@@ -53,6 +53,7 @@ def chat(site: Site, _request: Request) -> Values:
     recent = person.messages.latest(RECENT + 1)
     return {
         "messages": recent[-RECENT:],
+        "traced": person.traces.turns_among(recent),
         "has_earlier": len(recent) > RECENT,
         "is_off_record": person.conversation.off_record.is_on(site.chat.name),
         "has_telegram": bool(site.app.config.telegram.token),
@@ -64,7 +65,8 @@ def chat(site: Site, _request: Request) -> Values:
 def history(site: Site, request: Request) -> Values:
     person, messages = site.person, site.person.messages
     if query := query_of(request):
-        return {"query": query, "hits": person.memory.recall(query, kind="message", limit=RESULTS)}
+        hits = person.memory.recall(query, kind="message", limit=RESULTS)
+        return {"query": query, "hits": [hit for hit in hits if hit.matches_well]}
     at, before, after = (number(request.query_params.get(name)) for name in ("at", "before", "after"))
     if at:
         shown = messages.page(LEAD_IN, before=at) + messages.page(PAGE - LEAD_IN, after=at - 1)
@@ -73,6 +75,7 @@ def history(site: Site, request: Request) -> Values:
     return {
         "query": "",
         "messages": shown,
+        "traced": person.traces.turns_among(shown),
         "at": at,
         "has_earlier": shown and messages.page(1, before=shown[0].id),
         "has_later": shown and messages.page(1, after=shown[-1].id),
@@ -101,6 +104,7 @@ async def seen(site: Site, request: Request) -> Response:
 async def send(site: Site, request: Request) -> Response:
     check_csrf(request, request.headers.get("x-csrf", ""))
     arrivals = await asyncio.to_thread(_read, site, await request.body())
+    site.chat.latest.clear()
     await site.person.inbox.receive(site.chat.name, arrivals)
     return Response(status_code=204)
 

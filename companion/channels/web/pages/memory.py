@@ -29,7 +29,8 @@ def cards(site: Site, request: Request) -> Values:
     memory = site.person.memory
     site.person.card_files.take_in()
     if query := query_of(request):
-        return {"query": query, "hits": memory.recall(query, kind="fact", limit=RESULTS, with_self=True)}
+        hits = memory.recall(query, kind="fact", limit=RESULTS, with_self=True)
+        return {"query": query, "hits": [hit for hit in hits if hit.matches_well]}
     counts = memory.facts.counts()
     filled = sorted((c for c in memory.cards.all() if c.id in counts), key=lambda c: -c.facts_revision)
     return {"query": "", "cards": sliced(request, CARDS, filled), "counts": counts, "chars": MAX_FACT_CHARS}

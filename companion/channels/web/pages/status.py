@@ -51,7 +51,7 @@ async def cancel(site: Site, form: FormData) -> str:
     def drop() -> str:
         with site.person.db.write():
             job = next((job for job in site.person.owed() if job.key == form.get("key")), None)
-            if not job or job.kind in _promised(site):
+            if not job or job.holder or job.kind in _promised(site):
                 raise Problem(site.app.texts("web_cannot_cancel"))
             site.person.ledger.cancel(job.key)
         if job.kind in Files(site.person.ledger, site.chat.name).kinds:

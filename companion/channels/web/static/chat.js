@@ -66,9 +66,10 @@ function onSaid(said) {
     if (pressed?.contains(document.activeElement)) text.focus();
     pressed?.querySelector(".choices")?.remove();
     if (!$(said.id)) draft.insertAdjacentHTML("beforebegin", said.html);
+    else if (said.html.includes("data-command")) $(said.id).outerHTML = said.html;
     log.querySelector(".empty")?.remove();
   });
-  post(`/chat/seen/${said.receipt}`);
+  if (said.receipt) post(`/chat/seen/${said.receipt}`).then(() => said.reload && location.reload());
 }
 
 function listen() {
@@ -190,9 +191,10 @@ text.onkeydown = (event) => {
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
     event.preventDefault();
     submit();
-  } else if (event.key === "Escape" && !$("stop").hidden) {
-    $("stop").click();
   }
+};
+document.onkeydown = (event) => {
+  if (event.key === "Escape" && !$("stop").hidden) $("stop").click();
 };
 text.onpaste = (event) => {
   if (!event.clipboardData.getData("text")) attach([...attached, ...event.clipboardData.files]);
