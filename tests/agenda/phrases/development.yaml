@@ -1,0 +1,243 @@
+# Model-labelled from the calendar. Unless a phrase says otherwise it is 10:00 on Tuesday 2 March 2027,
+# in Berlin for English and in Dubai for Arabic. Berlin's clocks go forward on 28 March and back on 31 October.
+
+# Lengths of time
+- {say: "in 90 seconds", at: ["2027-03-02T10:01:30"]}
+- {say: "remind me in 30 minutes to check the oven", at: ["2027-03-02T10:30"], about: "check the oven"}
+- {say: "in 1h30", at: ["2027-03-02T11:30"]}
+- {say: "in 1h 15m stretch", at: ["2027-03-02T11:15"], about: "stretch"}
+- {say: "in half an hour", at: ["2027-03-02T10:30"]}
+- {say: "in an hour and a half", at: ["2027-03-02T11:30"]}
+- {say: "in two and a half hours", at: ["2027-03-02T12:30"]}
+- {say: "in a quarter of an hour", at: ["2027-03-02T10:15"]}
+- {say: "in twenty-five minutes", at: ["2027-03-02T10:25"]}
+- {say: "in 1.5 hours", at: ["2027-03-02T11:30"]}
+- {say: "20 minutes from now", at: ["2027-03-02T10:20"]}
+- {say: "10 min", at: ["2027-03-02T10:10"]}
+- {say: "in a couple of days", at: ["2027-03-04T10:00"]}
+- {say: "in 3 weeks at 5pm", at: ["2027-03-23T17:00"]}
+- {say: "in a fortnight", at: ["2027-03-16T10:00"]}
+- {say: "in a month", now: "2027-01-31T10:00", at: ["2027-02-28T10:00"]}
+- {say: "in 30 minutes", now: "2027-03-28T01:45", at: ["2027-03-28T03:15"]}
+- {say: "in 30 minutes", zone: America/Los_Angeles, at: ["2027-03-02T10:30"]}
+- {say: "in a few minutes", asks: true}
+- {say: "in 2 or 3 days", asks: true}
+- {say: "in 99999999999 years", asks: true}
+
+# Times of day
+- {say: "remind me to call mum tomorrow at 5pm", at: ["2027-03-03T17:00"], about: "call mum"}
+- {say: "TOMORROW AT 5 P.M. CALL MUM", at: ["2027-03-03T17:00"], about: "CALL MUM"}
+- {say: "Can you remind me tomorrow to call Mum at 5pm, please?", at: ["2027-03-03T17:00"], about: "call Mum"}
+- {say: "17:00", at: ["2027-03-02T17:00"]}
+- {say: "5.30pm", at: ["2027-03-02T17:30"]}
+- {say: "at 1730", at: ["2027-03-02T17:30"]}
+- {say: "at noon", at: ["2027-03-02T12:00"]}
+- {say: "at midnight", at: ["2027-03-03T00:00"]}
+- {say: "tonight at midnight", at: ["2027-03-03T00:00"]}
+- {say: "tonight at 1", at: ["2027-03-03T01:00"]}
+- {say: "half past six", at: ["2027-03-02T18:30"]}
+- {say: "quarter to 8 in the evening", at: ["2027-03-02T19:45"]}
+- {say: "at ten to six", at: ["2027-03-02T17:50"]}
+- {say: "tomorrow at seven thirty am", at: ["2027-03-03T07:30"]}
+- {say: "at 5", at: ["2027-03-02T17:00"]}
+- {say: "at 8am", at: ["2027-03-03T08:00"]}
+- {say: "at 06:30", at: ["2027-03-03T06:30"]}
+- {say: "tomorrow at 9:30", at: ["2027-03-03T09:30"]}
+- {say: "wake me at 7", at: ["2027-03-03T07:00"]}
+- {say: "dinner tomorrow at 8:30", at: ["2027-03-03T20:30"], about: "dinner"}
+- {say: "take my morning pills at 8", at: ["2027-03-03T08:00"], about: "take my morning pills"}
+- {say: "tomorrow evening at 7", at: ["2027-03-03T19:00"]}
+- {say: "at 11", asks: true}
+- {say: "at 5", now: "2027-03-02T22:00", asks: true}
+- {say: "at 9:30", asks: true}
+- {say: "tomorrow at 5", asks: true}
+- {say: "tomorrow at 6:30", asks: true}
+- {say: "tomorrow at 9:30 book dinner", asks: true}
+- {say: "friday at midnight", asks: true}
+- {say: "at 25:00", asks: true}
+- {say: "at 10:75", asks: true}
+- {say: "today at 8am", asks: true}
+- {say: "tomorrow morning at 5pm", asks: true}
+- {say: "at 5pm or 6pm", asks: true}
+- {say: "5 or 6pm", asks: true}
+- {say: "between 2 and 4pm", asks: true}
+
+# Zones
+- {say: "3pm UTC", at: ["2027-03-02T16:00"]}
+- {say: "tomorrow 9am Tokyo time", at: ["2027-03-03T01:00"]}
+- {say: "at 18:00 UTC+4", at: ["2027-03-02T15:00"]}
+- {say: "2027-03-05T17:00+04:00", at: ["2027-03-05T14:00"]}
+- {say: "2027-03-05T07:00", at: ["2027-03-05T07:00"]}
+- {say: "9am Narnia time", asks: true}
+- {say: "3pm IST", asks: true}
+- {say: "3pm NZDT", asks: true}
+
+# Days
+- {say: "tonight", at: ["2027-03-02T21:00"]}
+- {say: "this afternoon", at: ["2027-03-02T15:00"]}
+- {say: "tmrw", at: ["2027-03-03T09:00"]}
+- {say: "the day after tomorrow", at: ["2027-03-04T09:00"]}
+- {say: "fri 4pm", at: ["2027-03-05T16:00"]}
+- {say: "sat morning mow the lawn", at: ["2027-03-06T09:00"], about: "mow the lawn"}
+- {say: "this Friday", at: ["2027-03-05T09:00"]}
+- {say: "next Monday", at: ["2027-03-08T09:00"]}
+- {say: "Friday next week", at: ["2027-03-12T09:00"]}
+- {say: "pay rent on the 15th", at: ["2027-03-15T09:00"], about: "pay rent"}
+- {say: "on the 1st", at: ["2027-04-01T09:00"]}
+- {say: "end of the month", at: ["2027-03-31T09:00"]}
+- {say: "the 5th of next month at 3pm", at: ["2027-04-05T15:00"]}
+- {say: "3 March", at: ["2027-03-03T09:00"]}
+- {say: "March 3rd 2028", at: ["2028-03-03T09:00"]}
+- {say: "the twenty first of June", at: ["2027-06-21T09:00"]}
+- {say: "29 February", at: ["2028-02-29T09:00"]}
+- {say: "Friday the 5th", at: ["2027-03-05T09:00"]}
+- {say: "the first Monday of April", at: ["2027-04-05T09:00"]}
+- {say: "2027-04-01 18:30", at: ["2027-04-01T18:30"]}
+- {say: "13/4", at: ["2027-04-13T09:00"]}
+- {say: "4/13 at 2pm", at: ["2027-04-13T14:00"]}
+- {say: "3/4", asks: true}
+- {say: "next Friday", asks: true}
+- {say: "Tuesday at 5pm", asks: true}
+- {say: "tomorrow at 9am", now: "2027-03-02T01:00", asks: true}
+- {say: "Monday the 5th", asks: true}
+- {say: "31 February", asks: true}
+- {say: "1 January 9999", asks: true}
+- {say: "yesterday at 5pm", asks: true}
+- {say: "next week", asks: true}
+- {say: "this weekend", asks: true}
+- {say: "later", asks: true}
+- {say: "call mum", asks: true}
+
+# Words that were not understood
+- {say: "two days before 15 March", asks: true}
+- {say: "a week on Friday", asks: true}
+- {say: "the Friday after next", asks: true}
+- {say: "tomorrow after lunch", asks: true}
+- {say: "tomorrow when I get home", asks: true}
+- {say: "every day except Sunday at 8am", asks: true}
+- {say: "tomorrw at 5pm", asks: true}
+- {say: "on Christmas at 9am", asks: true}
+- {say: "meeting at 3pm, remind me 10 minutes before", asks: true}
+- {say: "remind me at 5pm to call mum and at 6pm to call dad", asks: true}
+- {say: "remind me at 2pm about the dentist tomorrow at 4pm", asks: true}
+- {say: "the Friday meeting at 3pm", asks: true}
+
+# The errand's own words
+- {say: "tomorrow buy 2 litres of milk", at: ["2027-03-03T09:00"], about: "buy 2 litres of milk"}
+- {say: "call May tomorrow", at: ["2027-03-03T09:00"], about: "call May"}
+- {say: "call May 5pm", at: ["2027-03-02T17:00"], about: "call May"}
+- {say: "take the sun cream at 5pm", at: ["2027-03-02T17:00"], about: "take the sun cream"}
+- {say: "go to room 12 tomorrow", at: ["2027-03-03T09:00"], about: "go to room 12"}
+- {say: "watch Friday Night Lights at 8pm", at: ["2027-03-02T20:00"], about: "watch Friday Night Lights"}
+- {say: 'at 8pm watch "The Day After Tomorrow"', at: ["2027-03-02T20:00"], about: 'watch "The Day After Tomorrow"'}
+- {say: "remind me at 2pm about the dentist at 4pm", at: ["2027-03-02T14:00"], about: "the dentist at 4pm"}
+- {say: "remind me at 5pm to buy a cake for Friday", at: ["2027-03-02T17:00"], about: "buy a cake for Friday"}
+- {say: "remind me tomorrow to send the weekly report", at: ["2027-03-03T09:00"], about: "send the weekly report"}
+- {say: "remind me at 6pm to run for 30 minutes", at: ["2027-03-02T18:00"], about: "run for 30 minutes"}
+- {say: "meet Bob at 12 Baker Street tomorrow", at: ["2027-03-03T09:00"], about: "meet Bob at 12 Baker Street"}
+- {say: "turn the heating on at 6pm", at: ["2027-03-02T18:00"], about: "turn the heating on"}
+- {say: "take B12 tomorrow", at: ["2027-03-03T09:00"], about: "take B12"}
+
+# Repetition
+- {say: "daily", at: ["2027-03-03T09:00", "2027-03-04T09:00"]}
+- {say: "water the plants every second day at 6pm", at: ["2027-03-02T18:00", "2027-03-04T18:00"], about: "water the plants"}
+- {say: "every other day", at: ["2027-03-03T09:00", "2027-03-05T09:00"]}
+- {say: "every 3 weeks on Friday", at: ["2027-03-05T09:00", "2027-03-26T09:00"]}
+- {say: "weekdays at 7am", now: "2027-03-04T10:00", at: ["2027-03-05T07:00", "2027-03-08T07:00"]}
+- {say: "weekdays at 7am", now: "2027-03-04T10:00", zone: Asia/Riyadh, at: ["2027-03-07T07:00", "2027-03-08T07:00"]}
+- {say: "on weekends", at: ["2027-03-06T09:00", "2027-03-07T09:00", "2027-03-13T09:00"]}
+- {say: "mon-fri 8am", now: "2027-03-04T10:00", at: ["2027-03-05T08:00", "2027-03-08T08:00"]}
+- {say: "every Mon and Thu at 18:00", at: ["2027-03-04T18:00", "2027-03-08T18:00", "2027-03-11T18:00"]}
+- {say: "every other Tuesday", at: ["2027-03-09T09:00", "2027-03-23T09:00"]}
+- {say: "first Monday of the month", at: ["2027-04-05T09:00", "2027-05-03T09:00"]}
+- {say: "the last Friday of every month at 4pm", at: ["2027-03-26T16:00", "2027-04-30T16:00"]}
+- {say: "last day of the month", at: ["2027-03-31T09:00", "2027-04-30T09:00"]}
+- {say: "monthly on the 31st", at: ["2027-03-31T09:00", "2027-04-30T09:00", "2027-05-31T09:00"]}
+- {say: "on the 1st and 15th of every month", at: ["2027-03-15T09:00", "2027-04-01T09:00"]}
+- {say: "yearly on 29 February", at: ["2028-02-29T09:00", "2029-02-28T09:00"]}
+- {say: "hourly", at: ["2027-03-02T11:00", "2027-03-02T12:00"]}
+- {say: "every 20 minutes", at: ["2027-03-02T10:20", "2027-03-02T10:40"]}
+- {say: "every 2 hours from 9 to 5", now: "2027-03-02T14:00", at: ["2027-03-02T15:00", "2027-03-02T17:00", "2027-03-03T09:00"]}
+- {say: "every day at 8am and 8pm", at: ["2027-03-02T20:00", "2027-03-03T08:00", "2027-03-03T20:00"]}
+- {say: "every day at 7:30am and 9pm", at: ["2027-03-02T21:00", "2027-03-03T07:30", "2027-03-03T21:00"]}
+- {say: "every morning and evening", at: ["2027-03-02T19:00", "2027-03-03T09:00"]}
+- {say: "every day at 8am starting Monday", at: ["2027-03-08T08:00", "2027-03-09T08:00"]}
+- {say: "every day at 02:30", now: "2027-03-27T10:00", at: ["2027-03-28T03:00", "2027-03-29T02:30"]}
+- {say: "cron 0 9 * * 1-5", now: "2027-03-04T10:00", at: ["2027-03-05T09:00", "2027-03-08T09:00"]}
+- {say: "*/15 * * * * stand up", at: ["2027-03-02T10:15", "2027-03-02T10:30"], about: "stand up"}
+- {say: "cron 0 9 30 2 *", asks: true}
+- {say: "every day at 8", asks: true}
+- {say: "twice a day", asks: true}
+- {say: "every 0 minutes", asks: true}
+
+# Arabic: lengths of time
+- {say: "بعد يومين", at: ["2027-03-04T10:00"]}
+- {say: "ذكرني بعد ساعتين اطفي الفرن", at: ["2027-03-02T12:00"], about: "اطفي الفرن"}
+- {say: "بعد نص ساعة", at: ["2027-03-02T10:30"]}
+- {say: "عقب ربع ساعة", at: ["2027-03-02T10:15"]}
+- {say: "بعد ثلث ساعه", at: ["2027-03-02T10:20"]}
+- {say: "بعد ساعة ونص", at: ["2027-03-02T11:30"]}
+- {say: "بعد ساعة الا ربع", at: ["2027-03-02T10:45"]}
+- {say: "بعد ١٠ دقايق", at: ["2027-03-02T10:10"]}
+- {say: "بعد ۴۵ دقيقة", at: ["2027-03-02T10:45"]}
+- {say: "عقب خمس دقايق", at: ["2027-03-02T10:05"]}
+- {say: "بعد أسبوعين الساعة ٥ العصر", at: ["2027-03-16T17:00"]}
+- {say: "بعد شوي", asks: true}
+- {say: "بعد كم يوم", asks: true}
+
+# Arabic: times of day
+- {say: "ذكرني بكره ٤ العصر اتصل على امي", at: ["2027-03-03T16:00"], about: "اتصل على امي"}
+- {say: "٥ الصبح", at: ["2027-03-03T05:00"]}
+- {say: "الساعة ثنتين ونص", at: ["2027-03-02T14:30"]}
+- {say: "الساعه ٨ الا ربع بالليل", at: ["2027-03-02T19:45"]}
+- {say: "الساعة ١ إلا ربع الظهر", at: ["2027-03-02T12:45"]}
+- {say: "باجر الساعة سبع وعشر الصبح", at: ["2027-03-03T07:10"]}
+- {say: "الساعة ست ونص وخمس المغرب", at: ["2027-03-02T18:35"]}
+- {say: "اليوم ٦ المغرب", at: ["2027-03-02T18:00"]}
+- {say: "٨ العشا", at: ["2027-03-02T20:00"]}
+- {say: "باكر ٥ الفجر", at: ["2027-03-03T05:00"]}
+- {say: "غداً الساعة ٣:٣٠ م", at: ["2027-03-03T15:30"]}
+- {say: "الليلة الساعة ١١", at: ["2027-03-02T23:00"]}
+- {say: "١٢ بالليل", at: ["2027-03-03T00:00"]}
+- {say: "صحني الساعة ٦", at: ["2027-03-03T06:00"]}
+- {say: "بُكْرَة الصبـــح", at: ["2027-03-03T09:00"]}
+- {say: "الساعة ٥ العصر بتوقيت السعودية", at: ["2027-03-02T18:00"]}
+- {say: "بكره الساعة ٥", asks: true}
+- {say: "بعد المغرب", asks: true}
+- {say: "بكره بعد صلاة العصر", asks: true}
+- {say: "بكره الفجر", asks: true}
+
+# Arabic: days
+- {say: "بعد بكره", at: ["2027-03-04T09:00"]}
+- {say: "عقب باجر ٩ بالليل", at: ["2027-03-04T21:00"]}
+- {say: "الخميس الجاي", at: ["2027-03-04T09:00"]}
+- {say: "يوم الجمعة الساعة ١١ الصبح", at: ["2027-03-05T11:00"]}
+- {say: "الأحد الأسبوع الجاي", at: ["2027-03-14T09:00"]}
+- {say: "١-١-٢٠٢٦", now: "2025-12-01T10:00", at: ["2026-01-01T09:00"]}
+- {say: "٣/٤", at: ["2027-04-03T09:00"]}
+- {say: "ذكرني ١٥ أبريل أجدد الجواز", at: ["2027-04-15T09:00"], about: "أجدد الجواز"}
+- {say: "تاريخ ٢٥", at: ["2027-03-25T09:00"]}
+- {say: "آخر الشهر", at: ["2027-03-31T09:00"]}
+- {say: "أول الشهر الجاي", at: ["2027-04-01T09:00"]}
+- {say: "ذكرني tomorrow الساعة 5pm بالاجتماع", at: ["2027-03-03T17:00"], about: "بالاجتماع"}
+- {say: "ذكرني بكره اشتري ٢ كيلو رز", at: ["2027-03-03T09:00"], about: "اشتري ٢ كيلو رز"}
+- {say: "١-١-٢٠٢٦", asks: true}
+- {say: "١٥ رمضان", asks: true}
+- {say: "١/٩/١٤٤٨", asks: true}
+- {say: "الاسبوع الجاي", asks: true}
+- {say: "قبل الخميس بيومين", asks: true}
+- {say: "ليلة الجمعة", asks: true}
+
+# Arabic: repetition
+- {say: "يوم نعم ويوم لا", at: ["2027-03-03T09:00", "2027-03-05T09:00"]}
+- {say: "ذكرني يوم نعم ويوم لا ٤ العصر اسقي الزرع", at: ["2027-03-02T16:00", "2027-03-04T16:00"], about: "اسقي الزرع"}
+- {say: "كل يوم ٨ الصبح", at: ["2027-03-03T08:00", "2027-03-04T08:00"]}
+- {say: "كل يوم ٨ الصبح و٨ بالليل", at: ["2027-03-02T20:00", "2027-03-03T08:00"]}
+- {say: "كل جمعة", at: ["2027-03-05T09:00", "2027-03-12T09:00"]}
+- {say: "كل يوم خميس ٥ العصر", at: ["2027-03-04T17:00", "2027-03-11T17:00"]}
+- {say: "كل اثنين وخميس", at: ["2027-03-04T09:00", "2027-03-08T09:00"]}
+- {say: "آخر جمعة من كل شهر", at: ["2027-03-26T09:00", "2027-04-30T09:00"]}
+- {say: "يوم ٢٥ من كل شهر", at: ["2027-03-25T09:00", "2027-04-25T09:00"]}
+- {say: "كل ساعتين", at: ["2027-03-02T12:00", "2027-03-02T14:00"]}
+- {say: "كل يوم من الاحد الى الخميس ٧ الصبح", now: "2027-03-04T10:00", at: ["2027-03-07T07:00", "2027-03-08T07:00"]}
+- {say: "كل يوم الا الجمعة", asks: true}
