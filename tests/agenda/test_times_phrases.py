@@ -18,7 +18,9 @@ PHRASES = [
 @pytest.mark.parametrize(("phrase", "may_ask"), PHRASES)
 def test_a_phrase_is_read_rightly_or_asked_about(phrase, may_ask):
     said = phrase["say"]
-    zone = ZoneInfo(phrase.get("zone", "Asia/Dubai" if re.search("[\u0600-\u06ff]", said) else "Europe/Berlin"))
+    zone = ZoneInfo(
+        phrase.get("zone", "Asia/Dubai" if re.search("[\u0600-\u06ff]", said) else "Europe/Berlin")
+    )
     moment = datetime.fromisoformat(str(phrase.get("now", "2027-03-02T10:00"))).replace(tzinfo=zone)
     try:
         reading = read_time(said, moment)

@@ -39,6 +39,8 @@ def weekend_in(zone: str) -> tuple[int, ...]:
 def days_meant(parts: Parts, today: date, zone: str, is_ahead: Callable[[date], bool]) -> list[date]:
     """More than one if the words are ambiguous. `is_ahead` says whether a day's time has yet to come."""
     parts.check()
+    if not parts.has_day:
+        raise Unclear("vague")
     if len(parts.weekdays) > 1 or len(parts.days) > 1:
         raise Unclear("conflict")
     if parts.days_ahead is not None or parts.delay:
@@ -76,10 +78,10 @@ def _counted(parts: Parts, today: date, zone: str) -> date:
 def _in_a_week(parts: Parts, today: date, zone: str, is_ahead: Callable[[date], bool]) -> list[date]:
     if parts.period:
         unit, steps = parts.period
-        if unit not in ("week", "weekend") or not (wanted := parts.weekdays or unit == "weekend"):
+        if unit != "weekend" and not (unit == "week" and parts.weekdays):
             raise Unclear("vague")
         start = week_start(today, zone) + timedelta(weeks=steps)
-        return [coming(day, start) for day in (weekend_in(zone) if wanted is True else parts.weekdays)]
+        return [coming(day, start) for day in parts.weekdays or weekend_in(zone)]
     day = coming(parts.weekdays[0], today)
     later = day + timedelta(weeks=1)
     if day == today:
@@ -99,12 +101,12 @@ def _dated(parts: Parts, today: date, is_ahead: Callable[[date], bool]) -> list[
     orders = [parts]
     if parts.may_swap and parts.month is not None:
         orders.append(replace(parts, days=(parts.month,), month=parts.days[0]))
-    found = set()
+    found: set[date] = set()
     for order in orders:
         days = list(_matching(order, today))
-        found |= set([day for day in days if is_ahead(day)][:1] or days[:1])
-        if order.month == today.month and today in days:  # Today's date is not meant for next year.
-            found = {day for day in found if day not in days} | {today}
+        # Today's date in full is not meant for next year, even if its hour has passed.
+        ahead = [day for day in days if (order.month and day == today) or is_ahead(day)]
+        found.update((ahead or days)[:1])
     if not found:
         raise Unclear("impossible")
     return sorted(found)
@@ -116,10 +118,11 @@ def _matching(parts: Parts, today: date) -> Iterator[date]:
         if not (1 <= month <= 12 and 1 <= year <= today.year + HORIZON):
             continue
         first, length = date(year, month, 1), monthrange(year, month)[1]
-        if parts.nth:
+        if parts.nth and parts.weekdays:
             start = length if parts.nth < 0 else 1
             day = first + relativedelta(day=start, weekday=weekday(parts.weekdays[0], parts.nth))
-            yield from [day] * ((day.year, day.month) == (year, month))
+            if day.replace(day=1) == first:
+                yield day
         elif (number := parts.days[0] if parts.days else 1) == -1:
             yield first.replace(day=length)
         elif 1 <= number <= length:

@@ -73,7 +73,9 @@ def _once(parts: Parts, due: datetime, now: datetime, zone: ZoneInfo) -> list[Wh
 def _series(
     old: When, parts: Parts, due: datetime, now: datetime, zone: ZoneInfo, language: str
 ) -> list[When]:
-    if old.rule.startswith(CRON) or "BYHOUR" in (fields := fields_of(old.rule)):
+    if old.rule.startswith(CRON):
+        return _cron(old, parts, now, zone)
+    if "BYHOUR" in (fields := fields_of(old.rule)):
         raise Unclear("vague")  # Which of its times is to move?
     if "COUNT" in fields:
         done = sum(1 for _ in old.between(instant(old.wall, old.zone) - HOUR, now))
@@ -81,23 +83,38 @@ def _series(
     if is_elapsed(fields):
         return [replace(when, rule=rule_of(fields), repeats=old.repeats) for when in once(parts, now, zone)]
     if parts.has_day:
-        return [_from(when, old, fields, language) for when in once(parts, now, zone)]
+        is_named = parts.days_ahead is None and not parts.delay  # "Tomorrow" is no new day for every week.
+        firsts = once(parts, now, zone)
+        return [_from(first, old, fields, language, may_change_day=is_named) for first in firsts]
     ways = times_of_day(parts)
     if len(ways[0]) > 1:
         raise Unclear("conflict")
+    if fields["FREQ"] != "DAILY" and not all(timedelta() <= moment < DAY for (moment,) in ways):
+        raise Unclear("vague")  # Midnight, before or after its day?
     start = due.date() if "COUNT" in fields else min(due.date(), old.wall.date())
     found = (first_of(fields, midnight(start) + moment % DAY, now, zone) for (moment,) in ways)
     return [replace(when, repeats=old.repeats, is_pinned=bool(parts.zone)) for when in found]
 
 
-def _from(first: When, old: When, fields: Fields, language: str) -> When:
+def _cron(old: When, parts: Parts, now: datetime, zone: ZoneInfo) -> list[When]:
+    minute, hour, *days = old.rule.removeprefix(CRON).split()
+    (moment, *others), *other_ways = times_of_day(parts)
+    if parts.has_day or others or other_ways or not ((minute + hour).isdigit() and moment.days == 0):
+        raise Unclear("vague")
+    line = " ".join([str(moment.seconds // 60 % 60), str(moment // HOUR), *days])
+    return [
+        replace(when, repeats=when.rule) for when in repeating(Parts(cron=line, zone=parts.zone), now, zone)
+    ]
+
+
+def _from(first: When, old: When, fields: Fields, language: str, *, may_change_day: bool) -> When:
     """The series, begun anew on a day. A weekly or monthly one takes that day as its own."""
     series = replace(first, rule=rule_of(fields), repeats=old.repeats)
     start = instant(first.wall, first.zone)
     if series.after(start - HOUR) == start:
         return series
     days, frequency = fields.get("BYDAY") or fields.get("BYMONTHDAY", ""), fields["FREQ"]
-    if not days or "," in days or fields.keys() & {"INTERVAL", "UNTIL", "COUNT"}:
+    if not (days and may_change_day) or "," in days or fields.keys() & {"INTERVAL", "UNTIL", "COUNT"}:
         raise Unclear("conflict", (first,))
     every = Span(MONTHS.get(frequency, 0), DAYS.get(frequency, 0))
     rule = rule_of(day_fields(Parts(every=every), first.wall.date(), first.zone.key))

@@ -26,7 +26,7 @@ _SHAPES = {
     "DIGITS": r"\d\d?(?:\.?\d\d)?",  # 5, 5.30, 530, 1730
     "ODD": r"\d+:[\d:]+|\d{1,2}[/.-]\d+[/.-]\d{4,}",
     "YEAR": r"\d{4}",
-    "NTH": r"\d\d?th",
+    "FIRST": "1nth",
     "ORDINAL": r"\d\d?n?th",
     "DATE": r"\d\d?[/.-]\d\d?[/.-]\d\d(?:\d\d)?|\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?/(?:\d\d?|\d{4})",
     "UNIT": r"(?:second|minute|hour|day|week|month|year)s?",
@@ -39,6 +39,7 @@ _SHAPES = {
     "PLACE": r"@\S+",
     "CRON": r"cron=\S+",
     "ISO": r"iso=\S+",
+    "DECIMAL": r"\d\d?\.\d\d?",
     "SAID": r"said_\w+",
 }
 _CLASSES = {

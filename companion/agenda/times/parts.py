@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from datetime import timedelta
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
 from companion.agenda.times.unclear import Reason, Unclear
 
@@ -51,25 +51,26 @@ class Parts:
     week: tuple[int, ...] | Literal["workday", "weekend"] | None = None
     cron: str = ""
     times_each: int | None = None
-    start: Self | None = None
-    until: Self | None = None
+    start: "Parts | None" = None
+    until: "Parts | None" = None
     lasting: Span | None = None
     count: int | None = None
 
     trouble: Reason | None = None  # Raised only if these words turn out to be the reminder's time.
 
-    def __add__(self, other: Self) -> Self:
-        changes = {}
+    def __add__(self, other: "Parts") -> "Parts":
+        """Both at once. Where they disagree, the sum is in trouble."""
+        changes: dict[str, Any] = {}
         for field in fields(self):
             mine, theirs = getattr(self, field.name), getattr(other, field.name)
             if theirs in (field.default, mine):
                 continue
-            if field.default == ():
+            if field.name in ("hours", "dayparts"):
                 theirs = tuple(dict.fromkeys(mine + theirs))
             elif mine != field.default and field.name != "trouble":
                 changes["trouble"] = "conflict"
             changes[field.name] = theirs
-        return replace(self, **changes)  # type: ignore[arg-type]
+        return replace(self, **changes)
 
     def check(self) -> None:
         if self.trouble:
@@ -100,7 +101,7 @@ class Parts:
         """What a single phrase is about."""
         if self.repeats:
             return "repeat"
-        if self.lasting or self.count is not None:
+        if self.lasting or self.count is not None or self.times_each is not None:
             return "limit"
         if self.delay:
             return "delay"

@@ -11,6 +11,7 @@ from companion.agenda.times.rules import DAY_CODES, Fields
 from companion.agenda.times.unclear import Unclear
 
 _LEAP_YEAR = 2000
+_MOST_POSITIONS = 366
 _LONGEST = Span(months=1_200, days=36_500)
 
 
@@ -47,9 +48,8 @@ def time_fields(fields: Fields, times: tuple[timedelta, ...]) -> Fields:
     if grid == wanted:
         return fields
     # A rule pairs each hour with each minute. Only a daily one can pick among the pairs of a day.
-    if len(grid) > 366 or not (
-        fields["FREQ"] == "DAILY" or fields["FREQ"] == "WEEKLY" and "INTERVAL" not in fields
-    ):
+    is_daily = fields["FREQ"] == "DAILY" or (fields["FREQ"] == "WEEKLY" and "INTERVAL" not in fields)
+    if len(grid) > _MOST_POSITIONS or not is_daily:
         raise Unclear("vague")
     return fields | {"FREQ": "DAILY", "BYSETPOS": _listed(grid.index(pair) + 1 for pair in wanted)}
 
@@ -69,7 +69,7 @@ def _monthly(parts: Parts, months: int, start: date) -> Fields:
             _every("YEARLY", months // 12) | {"BYMONTH": str(month)},
             monthrange(_LEAP_YEAR, month)[1],
         )
-    if parts.nth:
+    if parts.nth and parts.weekdays:
         return fields | {"BYDAY": f"{parts.nth}{_codes(parts.weekdays[:1])}"}
     if not all(day == -1 or 1 <= day <= longest for day in days):
         raise Unclear("impossible")

@@ -42,16 +42,11 @@ class Day:
 def read_time(text: str, now: datetime, *, moving: When | None = None) -> Reading:
     """`now` is in the user's zone. With `moving`, what the text does not say is kept from that."""
     with _reading(text, "move" if moving else "time") as sentence:
+        home = now.tzinfo if isinstance(now.tzinfo, ZoneInfo) else _UTC
         found: list[When] = []
         for parts in sentence.readings():
             parts.check()
-            zone = (
-                ZoneInfo(parts.zone)
-                if parts.zone
-                else now.tzinfo
-                if isinstance(now.tzinfo, ZoneInfo)
-                else _UTC
-            )
+            zone = ZoneInfo(parts.zone) if parts.zone else home
             if moving:
                 found += moved(moving, parts, now, zone, sentence.line.language)
             else:

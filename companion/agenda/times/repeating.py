@@ -17,7 +17,7 @@ from companion.agenda.times.rules import CRON, SECONDS, Fields, instant, on_cloc
 from companion.agenda.times.unclear import Unclear
 from companion.agenda.times.when import When
 
-_SECOND = timedelta(seconds=1)
+_SECOND, _MINUTE = timedelta(seconds=1), timedelta(minutes=1)
 _MOST_TIMES = 1_000  # A counted rule is unrolled from its start.
 
 
@@ -25,12 +25,12 @@ def repeating(parts: Parts, now: datetime, zone: ZoneInfo) -> list[When]:
     """Each rule that could be meant."""
     if parts.cron:
         return [_cron(parts, now, zone)]
-    if parts.every and (sum(map(bool, parts.every)) != 1 or parts.period):
+    if parts.period or (parts.every and sum(map(bool, parts.every)) != 1):
         raise Unclear("vague")
     if parts.every and parts.every.seconds and not parts.window:
         found = _elapsed(parts, parts.every.seconds, now, zone)
     else:
-        found = _on_the_calendar(parts, now, zone)
+        found = list(_on_the_calendar(parts, now, zone))
     return [limited for when in found for limited in _limited(when, parts, now)]
 
 
@@ -51,7 +51,8 @@ def _cron(parts: Parts, now: datetime, zone: ZoneInfo) -> When:
 
 
 def _elapsed(parts: Parts, seconds: int, now: datetime, zone: ZoneInfo) -> list[When]:
-    if parts.week or parts.has_day or parts.dayparts and not parts.hours or parts.times_each not in (None, 1):
+    has_bounds = parts.week or parts.has_day or (parts.dayparts and not parts.hours)  # Every hour today.
+    if has_bounds or parts.times_each not in (None, 1):
         raise Unclear("vague")
     frequency = next(name for name in reversed(SECONDS) if seconds % SECONDS[name] == 0)
     interval = seconds // SECONDS[frequency]
@@ -71,9 +72,8 @@ def _on_the_calendar(parts: Parts, now: datetime, zone: ZoneInfo) -> Iterator[Wh
         days = day_fields(parts, start or today, zone.key)
         fields = time_fields(days, times)
         opening = midnight(start or today) + min(moment % DAY for moment in times)
-        if "INTERVAL" in fields and (
-            parts.weekdays or parts.days or (not start and fields["FREQ"] == "DAILY")
-        ):
+        begins_at_once = parts.weekdays or parts.days or fields["FREQ"] == "DAILY"
+        if "INTERVAL" in fields and begins_at_once:
             # Every other Friday begins on the nearest Friday, whichever week that is in.
             since = instant(opening, zone) - _SECOND if start else now
             opening = first_of(fields | {"INTERVAL": "1"}, opening, since, zone).wall
@@ -82,9 +82,9 @@ def _on_the_calendar(parts: Parts, now: datetime, zone: ZoneInfo) -> Iterator[Wh
 
 def _windows(parts: Parts) -> list[tuple[timedelta, ...]]:
     """The times of "every 2 hours from 9 to 5"."""
-    if not (parts.window and parts.every and parts.every.seconds >= 300) or parts.hours or parts.dayparts:
+    step = (parts.every or Span()).seconds * _SECOND
+    if not parts.window or step < 5 * _MINUTE or step % _MINUTE or parts.hours or parts.dayparts:
         raise Unclear("vague")
-    step = parts.every.seconds * _SECOND
     spans = [(first, last) for first, last in product(*map(readings, parts.window)) if first < last <= DAY]
     waking = [(first, last) for first, last in spans if first >= 6 * HOUR and last - first < 12 * HOUR]
     if not spans:
@@ -98,9 +98,10 @@ def _starts(parts: Parts, today: date, zone: ZoneInfo) -> Iterable[date | None]:
     """From "starting Monday", or from a day that is not itself what repeats."""
     start = parts.start
     every = parts.every or Span()
-    is_pattern = every.months and (parts.month is None or every.months % 12 == 0 and not parts.may_swap)
+    is_yearly = every.months % 12 == 0 and not parts.may_swap
+    is_pattern = every.months and (parts.month is None or is_yearly)
     if parts.delay or parts.days_ahead is not None or parts.year or (parts.has_date and not is_pattern):
-        if start or (parts.has_date and not (parts.days and parts.month or every.months)):
+        if start or (parts.has_date and not ((parts.days and parts.month) or every.months)):
             raise Unclear("vague")
         start = replace(parts, weekdays=parts.weekdays if parts.nth else ())
     if not start:
@@ -138,12 +139,8 @@ def _ends(when: When, parts: Parts, now: datetime) -> list[datetime]:
     if until.hours or until.dayparts:
         if not (parts.every and parts.every.seconds) or parts.window:
             raise Unclear("vague")
-        return [
-            end.wall
-            for end in once(
-                until, max(now, instant(when.wall, when.zone)) if not until.has_day else now, when.zone
-            )
-        ]
+        since = now if until.has_day else instant(when.wall, when.zone) - _SECOND
+        return [end.wall for end in once(until, since, when.zone)]
     if until.month and not (until.days or until.nth):
         raise Unclear("vague")
     today = when.wall.date() if until.weekdays and parts.start else on_clock(now, when.zone).date()

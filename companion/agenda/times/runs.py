@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from companion.agenda.times.grammar.phrases import Phrase
 from companion.agenda.times.notation import PLAIN
@@ -25,6 +26,14 @@ def sifted(line: Line, phrases: Iterable[Phrase]) -> tuple[list[Phrase], list[Ph
             before = ""
         if before in ("the", "my", "a") and phrase.is_doubtful:
             continue  # The sun cream.
+        if phrase.parts.dayparts == ("dusk",) and before in PLAIN and line[phrase.end] == "at":
+            continue  # العشا is dinner too.
+        if (
+            phrase.parts.zone
+            and before in (*PLAIN, "my")
+            and len(line.written(phrase.start, phrase.end)) == 2
+        ):
+            continue  # Call PT.
         if before == "my" or (before in ("the", "a") and is_followed):
             unsure.append(phrase)
         else:
@@ -36,7 +45,7 @@ def _without_titles(line: Line, phrases: list[Phrase]) -> list[Phrase]:
     """Leaves out the likes of Friday Night Lights."""
     titles = [
         range(first.start, second.end)
-        for first, second in zip(phrases, phrases[1:], strict=False)
+        for first, second in pairwise(phrases)
         if second.parts.dayparts and first.start > 0 and second.end == first.start + 2
         if line[second.end] == "name" and line[first.start - 1] in PLAIN
         if line.written(first.start, second.end).istitle()

@@ -7,6 +7,7 @@ from companion.agenda.times.doubts import has_loose_ends
 from companion.agenda.times.errand import errand, hint_in, repetition_in
 from companion.agenda.times.grammar import FORMS
 from companion.agenda.times.grammar.phrases import Phrase, phrases_in
+from companion.agenda.times.notation import PLAIN
 from companion.agenda.times.parts import Parts
 from companion.agenda.times.runs import BOUNDS, Run, bounded, merged, runs_of, sifted
 from companion.agenda.times.tokens import Line
@@ -15,6 +16,7 @@ from companion.agenda.times.unclear import Unclear
 Purpose = Literal["time", "move", "day"]
 
 _OF_THE_ERRAND = BOUNDS | {"for", "by", "about", "of"}  # A cake for Friday.
+_MOST_BORROWED = 3  # A question has no room for more.
 _OF_AN_EVENT = {"about", "that", "subject"}  # About the dentist at 4pm.
 
 
@@ -30,6 +32,7 @@ class Sentence:
         self._sure = [phrase for phrase in sure if self._is_wanted(phrase.parts)]
         self._runs = runs_of(self.line, self._sure, repeats=bool(self._repetitions))
         self._attached = self._attached_run()
+        self._is_settled = bool(self._attached and self._merged([self._attached]).is_exact)
         self._chosen: list[Run] = []
         self._borrowed: list[Parts] = []  # What the errand's own time might add.
         self._is_torn = False
@@ -44,11 +47,10 @@ class Sentence:
         return repetition_in(self.line, self._chosen) if self._repetitions else ""
 
     def readings(self) -> list[Parts]:
-        """None if no time is given, and several if the words could be meant in several ways."""
+        """Empty if no time is given. There are several if the words could be meant in several ways."""
         parts = self._merged(self._chosen)
-        others = [phrase for run in self._runs if run not in self._chosen for phrase in run]
         taken = [phrase for run in self._chosen for phrase in run]
-        if has_loose_ends(self.line, parts, taken, others, days_only=self._purpose == "day"):
+        if has_loose_ends(self.line, parts, self._sure, taken, days_only=self._purpose == "day"):
             raise Unclear("vague")
         if not taken:
             return []
@@ -56,7 +58,7 @@ class Sentence:
             raise Unclear("vague")
         if self._is_torn:
             raise Unclear("conflict")
-        readings = [parts, *(parts + borrowed for borrowed in self._borrowed)]
+        readings = [parts, *(parts + borrowed for borrowed in self._borrowed[:_MOST_BORROWED])]
         hint, is_decisive = hint_in(self.line, taken)
         hinted = [replace(reading, hint=hint) for reading in readings]
         return hinted if is_decisive or not hint else hinted + readings
@@ -83,11 +85,13 @@ class Sentence:
 
     def _choose(self) -> None:
         """Takes the attached run, and then whichever others add to it."""
+        mine = Parts()
         for run in sorted(self._runs, key=lambda run: (run is not self._attached, self._is_errands(run))):
-            mine, theirs = self._merged(self._chosen), self._merged([run])
+            theirs = self._merged([run])
             if not self._chosen or self._completes(mine, theirs, run):
                 self._chosen.append(run)
-            elif theirs.repeats or theirs.lasting or theirs.count or theirs.zone:
+                mine += theirs
+            elif theirs.repeats or theirs.zone or any(phrase.parts.topic == "limit" for phrase in run):
                 self._is_torn = True
             else:
                 self._leave(mine, theirs, run)
@@ -107,7 +111,7 @@ class Sentence:
             self._is_torn = True
         elif theirs.period and (mine.weekdays or mine.days) and not is_errands:
             self._is_torn = True  # On Friday, call her next week.
-        elif (is_errands and self._attached) or mine.delay and mine.delay.seconds:
+        elif (is_errands and self._attached) or (mine.delay and mine.delay.seconds):
             return
         elif not (mine.has_day or mine.repeats) and theirs.has_day:
             self._borrowed.append(replace(theirs, hours=(), dayparts=()))
@@ -118,9 +122,12 @@ class Sentence:
         return run is not self._attached and self.line[run[0].start - 1] in _OF_THE_ERRAND
 
     def _is_events(self, run: Run) -> bool:
-        """Whether it comes after the reminder's own time and an "about"."""
-        since = self._attached[-1].end if self._attached else len(self.line)
-        return not _OF_AN_EVENT.isdisjoint(self.line.glosses[since : run[0].start])
+        """Whether it is told apart from the request: before "remind me", or after "about"."""
+        if not self._attached:
+            return False
+        if run[0].start < self._attached[0].start:
+            return not set(PLAIN).isdisjoint(self.line.glosses[: self._attached[0].start])
+        return not _OF_AN_EVENT.isdisjoint(self.line.glosses[self._attached[-1].end : run[0].start])
 
     def _would_matter(self, phrase: Phrase, parts: Parts) -> bool:
         """Whether the time would be another, if this were a time after all."""
@@ -130,8 +137,7 @@ class Sentence:
             case "repeat":
                 return not parts.repeats
         is_apart = self.line[phrase.start - 1] in ("my", "the", "a") or bool(phrase.parts.delay)
-        is_settled = self._attached and self._merged([self._attached]).is_exact
-        return not (parts.has_day or parts.repeats or (is_apart and is_settled))
+        return not (parts.has_day or parts.repeats or (is_apart and self._is_settled))
 
     def _merged(self, runs: list[Run]) -> Parts:
         parts = merged(self.line, runs, repeats=bool(self._repetitions))

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from companion.agenda.times.notation import PLAIN
-from companion.agenda.times.vocabulary import GLOSSES, OPENINGS, fold, is_mistyped, unprefixed
+from companion.agenda.times.notation import MONTHS, PLAIN, WEEKDAYS
+from companion.agenda.times.vocabulary import GLOSSES, NAMES, OPENINGS, fold, is_mistyped, unprefixed
 
 _SIGNS = str.maketrans("٫،؛؟’‘–—", ".,;?''--") | dict.fromkeys(
     [*range(0x200B, 0x2010), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0x61C], " "
 )
 _PUNCTUATION = dict.fromkeys(",:;()/", "comma") | dict.fromkeys(".!?", "stop") | {"-": "dash"}
-_FIELD = (
-    r"(?:[\d*,/\#-]|\bL\b|(?<=\d)L|sun|mon|tue|wed|thu|fri|sat|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
-)
+_NAMED_FIELD = "|".join(name[:3] for name in WEEKDAYS + MONTHS)
+_FIELD = rf"(?:[\d*,/\#-]|(?<![a-z])L|{_NAMED_FIELD})"
 _PIECE = re.compile(
     rf"""(?P<cron>(?:\bcron:?\s+["'`]?|(?<!\S)(?=(?:\S{{1,60}}\ ){{1,4}}\*))
-            (?P<fields>[\d*][\d*,/-]{{0,60}}\ +[\d*][\d*,/-]{{0,60}}(?:\ +{_FIELD}{{1,60}}+){{3,6}})(?!\w)["'`]?)
+            (?P<fields>[\d*][\d*,/-]{{0,60}}\ +[\d*][\d*,/-]{{0,60}}
+                (?:\ +{_FIELD}{{1,60}}+){{3,6}})(?!\w)["'`]?)
       | (?P<quoted>"[^"]*"|“[^“”]*”|«[^«»]*»|`[^`]*`|(?<!\w)'[^']*'(?!\w)
           | (?:https?://|www\.)\S+|(?<![\w.])[\w.]++@[a-z]\S*)
       | (?P<iso>\d{{4}}-\d\d-\d\d(?:T|\ (?=[\d:.]{{5,15}}[Z+-]))\d\d:[\d:.]*\d(?:Z|[+-]\d\d(?::?\d\d)?)?)
@@ -67,7 +67,7 @@ class Line:
 
 
 def _glossed(pieces: list[re.Match[str]]) -> Iterator[Token]:
-    words = [fold(piece[0]) for piece in pieces]
+    words = ["" if piece[0] in NAMES else fold(piece[0]) for piece in pieces]
     at = 0
     while at < len(pieces):
         glosses, length = _looked_up(words, at) or (_unlisted(pieces[at], words[at]), 1)

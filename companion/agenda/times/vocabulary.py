@@ -3,9 +3,8 @@
 import re
 import tomllib
 import unicodedata
+from importlib.resources import files
 from pathlib import Path
-
-import tzdata
 
 _LANGUAGES = {
     file.stem: tomllib.loads(file.read_text(encoding="utf-8"))
@@ -14,7 +13,7 @@ _LANGUAGES = {
 _UNWRITTEN = [*range(0x300, 0x370), *range(0x64B, 0x660), 0x670, 0x640]  # Accents, vowel signs, tatweel.
 _SAME = dict.fromkeys(_UNWRITTEN, "") | dict(zip(map(ord, "ةىیکٱ"), "هييكا", strict=True))
 _CONTINENTS = ("Africa/", "America/", "Asia/", "Australia/", "Europe/")  # Islands have names such as Wake.
-_ZONES = Path(tzdata.__file__).with_name("zones").read_text(encoding="ascii").split()
+_ZONES = files("tzdata").joinpath("zones").read_text(encoding="ascii").split()
 
 
 def fold(text: str) -> str:
@@ -42,6 +41,7 @@ def _slips(word: str) -> set[str]:
 
 GLOSSES = _glosses()
 OPENINGS = {spelling.rsplit(" ", n)[0] for spelling in GLOSSES for n in range(1, spelling.count(" ") + 1)}
+NAMES = {name for language in _LANGUAGES.values() for name in language.get("names", [])}
 _PREFIXES = [item for language in _LANGUAGES.values() for item in language.get("prefixes", {}).items()]
 _MISTYPED = {
     slip

@@ -241,3 +241,33 @@
 - {say: "كل ساعتين", at: ["2027-03-02T12:00", "2027-03-02T14:00"]}
 - {say: "كل يوم من الاحد الى الخميس ٧ الصبح", now: "2027-03-04T10:00", at: ["2027-03-07T07:00", "2027-03-08T07:00"]}
 - {say: "كل يوم الا الجمعة", asks: true}
+
+# Near misses
+- {say: "ten to six", at: ["2027-03-02T17:50"]}
+- {say: "Monday mornings", at: ["2027-03-08T09:00", "2027-03-15T09:00"]}
+- {say: "twice daily at 8am and 8pm", at: ["2027-03-02T20:00", "2027-03-03T08:00"]}
+- {say: "call Dawn at 5pm", at: ["2027-03-02T17:00"], about: "call Dawn"}
+- {say: "ذكرني اتصل على علي الساعة ٥", at: ["2027-03-02T17:00"], about: "اتصل على علي"}
+- {say: "ذكرني اطلب العشا الساعة ٨", at: ["2027-03-02T20:00"], about: "اطلب العشا"}
+- {say: "ذكرني ٢٥ كل شهر", at: ["2027-03-25T09:00", "2027-04-25T09:00"]}
+- {say: "3 times daily", asks: true}
+- {say: "17h30", asks: true}
+- {say: "10 to 11am", asks: true}
+- {say: "at 5pm, no wait 6pm", asks: true}
+- {say: "15.3. at 9am", asks: true}
+- {say: "at 5pm on my birthday", asks: true}
+- {say: "at 5pm the following day", asks: true}
+- {say: "last working day of the month at 5pm", asks: true}
+- {say: "every day at 8am for the rest of the month", asks: true}
+- {say: "أول يوم العيد", asks: true}
+- {say: "ثاني يوم الساعة ٥ العصر", asks: true}
+- {say: "ادفع الايجار ٢٥ كل شهر", asks: true}
+- {say: "call PT at 5pm", at: ["2027-03-02T17:00"], about: "call PT"}
+- {say: "Tomorrow, remind me at 5pm to call", at: ["2027-03-03T17:00"], about: "call"}
+- {say: "every Mon and Thu at 8am and 8pm", at: ["2027-03-04T08:00", "2027-03-04T20:00", "2027-03-08T08:00"]}
+- {say: "كل اول شهر", at: ["2027-04-01T09:00", "2027-05-01T09:00"]}
+- {say: "every Monday at 9am and Thursday at 5pm", asks: true}
+- {say: "my flight is at 6pm, remind me tomorrow", asks: true}
+- {say: "Friday 15 at 5pm", asks: true}
+- {say: "February ending hourly", asks: true}
+- {say: "ذكرني يوم الراتب الساعه ٩ الصبح", asks: true}

@@ -10,7 +10,7 @@ form = Forms()
 
 _FRACTIONS = {"half": 30, "third": 20, "quarter": 15}
 _AT = "(around | about)? (at | hour) (around | about | sharp)? | around"
-_TAIL = "oclock:oclock? meridiem:(am | pm)? (IN_THE daypart:DAYPART)? sharp?"
+_TAIL = "oclock:(oclock | sharp)? meridiem:(am | pm)? (IN_THE daypart:DAYPART)? sharp?"
 _NOT_COUNTING = "(?! UNIT | times | of? MONTH (?! N))"
 _EDGE = "at? (COLON | DIGITS) oclock? (am | pm)? (IN_THE DAYPART)?"
 _AFTER_A_DAY = "|".join(
@@ -53,8 +53,10 @@ def _clock(
 
 @form(f"({_AT})? a? amount:(FRACTION | N (minute | minutes)) way:(past | to) digits:N {_TAIL}")
 @form(f"({_AT})? amount:(FIVES | quarter) way:(past | after) digits:N {_TAIL}")
-@form(f"at amount:FIVES way:to digits:HOUR {_NOT_COUNTING} {_TAIL}")
-def _spoken(amount: str, way: str, digits: str, oclock: str, meridiem: str, daypart: str) -> Parts:
+@form(f"(at | ^ | (?<=lead) | {_AFTER_A_DAY}) amount:FIVES way:to digits:HOUR {_NOT_COUNTING} {_TAIL}")
+def _spoken(amount: str, way: str, digits: str, oclock: str, meridiem: str, daypart: str) -> Parts | None:
+    if way == "to" and meridiem and amount.isdigit() and int(amount) < int(digits):  # From 10 to 11am.
+        return None
     return Parts(hours=(_hour(digits, _minutes(f"{way} {amount}"), meridiem, daypart),))
 
 

@@ -54,7 +54,7 @@ def _weekday(on: str, step: str, days: str, behind: str) -> Parts | Doubtful:
     return Doubtful(parts) if days in _SHORT and not (on or step) else parts
 
 
-@form(f"every:every? {_ON} day:(N | ORDINAL) (of | from | dash)? month? month:MONTH {_YEAR}")
+@form(f"every:every? at? {_ON} day:(N | ORDINAL) (of | from | dash)? month? month:MONTH {_YEAR}")
 @form(f"every:every? on? month:MONTH (the | dash)? day:(N | ORDINAL) {_NOT_AN_HOUR} {_YEAR}")
 @form(f"{_ON} day:N (of | from)? month month:N {_YEAR}")
 def _date(day: str, month: str, year: str, every: str = "") -> Parts:
@@ -84,7 +84,7 @@ def _numeric(on: str, written: str) -> Parts | Doubtful:
     f"""every:every? lead:({_ON}) days:(ORDINAL ((comma | and) the? ORDINAL){{0,5}})
     (?! UNIT | WEEKDAY | workday) ({_OF_MONTH})? (?= plain:PLAIN?)"""
 )
-@form(f"every:every? lead:({_ON}) days:(N (and N)?) (?= of | from | on | every) {_OF_MONTH}")
+@form(f"every:every? lead:({_ON}) days:(N (and N)?) (?= of | from | on) {_OF_MONTH}")
 @form(f"lead:(on? (day | day? dated)) days:(N (and N)?) {_NOT_AN_HOUR}")
 def _day_of_month(
     lead: str, days: str, every: str = "", month: str = "", plain: str = ""
@@ -97,9 +97,14 @@ def _day_of_month(
     return parts if lead == "on the" and "nth" not in days else Doubtful(parts)
 
 
+@form("(^ | (?<=lead)) day:N every month (?! on | from | the | day | dated)")
+def _bare_day(day: str) -> Parts:
+    return Parts(days=(int(day),)) + _MONTHLY
+
+
 @form(f"every:every? (on | at)? the? edge:(end | start) {_OF_MONTH}")
 @form("every:every? on? edge:last month:((the | every) month coming?)")
-@form("every:every edge:(last | end | start) month")
+@form("every:every edge:(last | end | start | FIRST) month")
 def _edge_of_month(every: str, edge: str, month: str = "") -> Parts:
     return Parts(days=(_place(edge),)) + (_MONTHLY if every else _month(month))
 
@@ -114,6 +119,8 @@ def _end_of_year() -> Parts:
 def _nth(every: str, nth: str, day: str, month: str = "") -> Parts | None:
     place, weekdays = _place(nth), weekdays_in(day)
     parts = Parts(nth=place, weekdays=weekdays) if weekdays else Parts(days=(place,))
+    if not (weekdays or every or month):  # The last day, of a month that must be given elsewhere.
+        parts += Parts(nth=place)
     if every and not month and place > 1:  # Every second Tuesday.
         return None
     return parts + (_MONTHLY if month == "the month" or (every and not month) else _month(month))

@@ -47,8 +47,9 @@ def _delay(span: str) -> Parts:
 
 
 @form("(^ | (?<=lead) for?) (?! UNIT | a) span:SPAN (?! before | after | earlier | later | ago | from | of)")
-def _bare_delay(span: str) -> Doubtful:
-    return Doubtful(Parts(delay=_span(span)))
+def _bare_delay(span: str) -> Doubtful | None:
+    delay = _span(span)
+    return None if 6 <= delay.seconds // 3_600 < 24 else Doubtful(Parts(delay=delay))  # 17h30
 
 
 @form("lead:EVERY span:(SPAN | ORDINAL UNIT) (?! (?<=day) WEEKDAY)")
@@ -62,6 +63,11 @@ def _every_weekday(count: str, days: str) -> Parts:
     parts = Parts(every=_span(f"{count} weeks"), weekdays=weekdays_in(days))
     # Every third Thursday may as well be the third of each month.
     return parts + Parts(trouble="vague") if re.fullmatch(r"[3-5]n?th", count) else parts
+
+
+@form("on? days:WEEKDAYS usually daypart:DAYPART")
+def _weekday_dayparts(days: str, daypart: str) -> Parts:
+    return Parts(every=Span(days=7), weekdays=weekdays_in(days), dayparts=(daypart,))
 
 
 @form("lead:(EVERY | in the usually) count:(N | ORDINAL)? al? daypart:DAYPART")
@@ -95,9 +101,9 @@ def _lasting(span: str) -> Parts:
     return Parts(lasting=_span(span))
 
 
-@form("for? count:N times")
-def _count(count: str) -> Parts:
-    return Parts(count=int(count))
+@form("in_all:for? count:N times")
+def _count(in_all: str, count: str) -> Parts:
+    return Parts(count=int(count)) if in_all else Parts(times_each=int(count))
 
 
 @form("line:CRON")
