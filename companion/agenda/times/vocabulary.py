@@ -3,8 +3,8 @@
 import re
 import tomllib
 import unicodedata
-from importlib.resources import files
 from pathlib import Path
+from pkgutil import get_data
 
 _LANGUAGES = {
     file.stem: tomllib.loads(file.read_text(encoding="utf-8"))
@@ -13,7 +13,7 @@ _LANGUAGES = {
 _UNWRITTEN = [*range(0x300, 0x370), *range(0x64B, 0x660), 0x670, 0x640]  # Accents, vowel signs, tatweel.
 _SAME = dict.fromkeys(_UNWRITTEN, "") | dict(zip(map(ord, "ةىیکٱ"), "هييكا", strict=True))
 _CONTINENTS = ("Africa/", "America/", "Asia/", "Australia/", "Europe/")  # Islands have names such as Wake.
-_ZONES = files("tzdata").joinpath("zones").read_text(encoding="ascii").split()
+_ZONES = (get_data("tzdata", "zones") or b"").decode().split()
 
 
 def fold(text: str) -> str:
