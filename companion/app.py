@@ -1,13 +1,30 @@
 """The wiring: the one place that lists the features and hands each what it uses."""
 
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from zoneinfo import ZoneInfo
 
+from companion.agenda.commands import AgendaCommands
+from companion.agenda.desk import Desk
+from companion.agenda.feature import Agenda
+from companion.agenda.focus import Focus
+from companion.agenda.items import Items
+from companion.agenda.outreach.reaching import Reaching
+from companion.agenda.outreach.topics import Topics
+from companion.agenda.outreach.wishes import Wishes
+from companion.agenda.questions import Questions
+from companion.agenda.reminders import Reminders
+from companion.agenda.ringing import Ringing
+from companion.agenda.summaries import LifeSummaries
+from companion.agenda.views import Views
+from companion.agenda.wording import AgendaWording
 from companion.agent.chain import Chain
 from companion.agent.feature import Feature
 from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
+from companion.agent.steps import Steps
 from companion.agent.story import Teller
 from companion.agent.tool import Effect, Toolbox
 from companion.agent.traces import Traces
@@ -28,13 +45,15 @@ from companion.chat.trace_inbox import TraceInbox
 from companion.chat.turns import CHAT, TOOLS, Turns
 from companion.core.clock import Clock, system_clock
 from companion.core.config import Config
+from companion.core.config_file import load_config, update_config
 from companion.core.db import Database
+from companion.core.errors import Problem
 from companion.core.files import Resources
 from companion.core.home import OWNER, Home
 from companion.core.messages import Message, Messages, Origin
 from companion.core.texts import Texts
 from companion.jobs.ledger import Ledger
-from companion.jobs.outbox import Outbox
+from companion.jobs.outbox import ANYWHERE, Outbox
 from companion.jobs.presence import Presence
 from companion.jobs.scheduler import Offer, Scheduler
 from companion.llm.embeddings import open_embedder
@@ -96,6 +115,7 @@ class App:
         self.presence = Presence(home)
         self._quiet_seconds = quiet_seconds
         self._opening = threading.Lock()
+        self._config_saved_at = 0
         self._open(config)
 
     def reopen(self, config: Config) -> None:
@@ -116,6 +136,17 @@ class App:
             if name not in self._people:
                 self._people[name] = _assemble(self, name)
             return self._people[name]
+
+    def store_zone(self, zone: ZoneInfo) -> None:
+        update_config(self.home, {"timezone": zone.key})
+
+    def config_after_a_move(self) -> Config | None:
+        """The settings, if their file has come to name another time zone. Quick while it is untouched."""
+        with suppress(Problem, OSError):  # It may be missing, or halfway through an edit.
+            if (saved_at := self.home.config_file.stat().st_mtime_ns) != self._config_saved_at:
+                config, self._config_saved_at = load_config(self.home), saved_at
+                return config if config.timezone != self.config.timezone else None
+        return None
 
     def names(self) -> list[str]:
         return sorted({OWNER, *(file.parent.name for file in self.home.people.glob("*/companion.db"))})
@@ -188,9 +219,9 @@ def _assemble(app: App, name: str) -> Person:
     introspection = Introspection(loop, messages, memory, reconciler, Slips(db, prompts), traces)
     persona = Persona(db, memory.journal, prompts, folder / "persona.md", clock)
     growth = Growth(db, persona, loop, traces, resources, config)
-    tidying = Tidying(db, memory, search, loop)
+    tidying, calendar = Tidying(db, memory, search, loop), Calendar(db, memory)
     dreams = DreamLog(
-        Dream(db, memory, ledger, tidying, Calendar(db, memory), config.dream),
+        Dream(db, memory, ledger, tidying, calendar, config.dream),
         growth,
         narrator,
         texts,
@@ -200,7 +231,35 @@ def _assemble(app: App, name: str) -> Person:
     chat_history = History(db, ledger, CHAT, turns.said, partial(history_budget, model, config))
     tool_history = History(db, ledger, TOOLS, turns.calls, lambda: config.chat.tool_history_tokens)
 
-    usage = Usage(ledger, messages, meter, config, texts, clock)
+    async def run_prompt(text: str) -> str:
+        asked = Message(0, clock(), Origin.USER, ANYWHERE, prompts.text("arrivals/scheduled", text=text))
+        looking = Toolbox(tool for tool in offered.tools if tool.effect is not Effect.WRITE)
+        return await driver.answer([asked], Steps(looking), lambda _text: None)
+
+    items, agenda_wording = Items(db, memory.journal, clock), AgendaWording(texts, zone, clock)
+    reminders, views = Reminders(items, ledger, agenda_wording), Views(items, agenda_wording)
+    desk = Desk(items, reminders, Questions(items, agenda_wording), agenda_wording, care.is_harmful)
+    topics = Topics(views, memory, messages, reports, calendar.on)
+    agenda = Agenda(
+        AgendaCommands(desk, views, LifeSummaries(memory, views), Focus(items, diary, agenda_wording)),
+        Ringing(items, reminders, ledger, agenda_wording, run_prompt),
+        Reaching(
+            db,
+            ledger,
+            Wishes(db, ledger, texts),
+            topics,
+            loop,
+            agenda_wording,
+            f"{user} {config.names.companion}",
+            care.may_ask,
+        ),
+        turns.newest_question,
+        app.store_zone if name == OWNER else None,
+    )
+    reminders.follow_zone()
+
+    everyday = agenda.feature()
+    usage = Usage(ledger, messages, meter, config, texts, clock, everyday.chat_jobs)
     modes = ReplyModes(db, config.voice.tts.reply_mode, texts)
 
     def shape(text: str) -> dict[str, int]:
@@ -213,6 +272,7 @@ def _assemble(app: App, name: str) -> Person:
         mood_feature(inference, wizard, reports, mood),
         dream_feature(dreams, Summaries(loop, memory, traces, config.dream.mode), care.may_ask),
         memory_feature(memory, search, card_files, control, texts, config.memory),
+        everyday,
         history_feature(loop, turns, chat_history, tool_history, texts),
         introspection_feature(Reflecting(introspection, ledger, texts)),
         wiping_feature(db, traces, scrubber),
@@ -250,5 +310,5 @@ def _assemble(app: App, name: str) -> Person:
     return Person(
         name, db, ledger, messages, memory, search, card_files, control, studies, persona, dreams, disclosure,
         diary, mood, reports, meter, traces, trace_inbox, model, driver, shape, prompts, inbox, intake,
-        conversation, commands, offered.jobs,
+        conversation, commands, agenda, offered.jobs, offered.chat_jobs,
     )  # fmt: skip

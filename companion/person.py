@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from companion.agenda.feature import Agenda
 from companion.agent.prompts import Prompts
 from companion.agent.traces import Traces
 from companion.chat.channel import Board, Carrier, Channel
@@ -15,6 +16,7 @@ from companion.chat.inbox import Inbox
 from companion.chat.intake import Intake
 from companion.chat.reports import owed
 from companion.chat.trace_inbox import TraceInbox
+from companion.chat.turns import Turns
 from companion.core.db import Database
 from companion.core.errors import Problem
 from companion.core.messages import Messages
@@ -68,7 +70,9 @@ class Person:
     intake: Intake
     conversation: Conversation
     commands: Commands
+    agenda: Agenda
     background: Sequence[Kind]
+    chat_jobs: Sequence[Kind]
 
     def kinds_for(self, channel: Channel) -> list[Kind]:
         return [*self.listening(channel), *self.delivering(channel)]
@@ -83,13 +87,17 @@ class Person:
 
     def delivering(self, channel: Channel, *, unasked_too: bool = True) -> list[Kind]:
         names = [channel.name, ANYWHERE] if unasked_too else [channel.name]
-        return [
-            Outbox(self.ledger).kind(name, channel.name, channel.sends, self.messages.set_source)
-            for name in names
-        ]
+        kind, mark_sent = Outbox(self.ledger).kind, self.messages.set_source
+        deliveries = [kind(name, channel.name, channel.sends, mark_sent, self._enter) for name in names]
+        return [*deliveries, *self.chat_jobs] if unasked_too else deliveries
+
+    def _enter(self, unasked: str) -> int:
+        added = Turns(self.db).add_unasked(unasked, self.memory.clock())
+        self.memory.index_new()
+        return added
 
     def owed(self) -> list[Job]:
-        return owed(self.ledger)
+        return owed(self.ledger, self.chat_jobs)
 
     def needs_model(self) -> bool:
         thinking = {kind.name for kind in self.background if kind.queued} - _MODEL_FREE

@@ -12,6 +12,7 @@ from companion.agent.tool import Effect, Tool
 from companion.core.messages import Message
 from companion.jobs.kind import Kind
 from companion.jobs.outbox import Said
+from companion.llm.prompt import ToolCall
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,18 @@ class Mark:
     ending: Callable[[Moment, bool], str]  # It is told whether the model wrote the token.
 
 
+@dataclass(frozen=True)
+class Cue:
+    """What code can tell from the user's words about a group of tools. It saves a call to load them."""
+
+    group: str
+    is_in: Callable[[str], bool]
+    is_fresh: Callable[[], bool]  # The group was the subject a moment ago.
+    # For a request so plain that it needs no model. It serves one that takes no tools, or only promises.
+    plain_call: Callable[[str], ToolCall | None]
+    correction: Callable[[str], str]  # For a reply that claims what only these tools can do. Else empty.
+
+
 Censor = Callable[[str], bool]  # Whether a sentence must be left out of a reply.
 
 
@@ -96,6 +109,8 @@ class Feature:
     layers: Sequence[Layer] = ()
     links: Sequence[Link] = ()  # Its places in the chain that follows each reply.
     jobs: Sequence[Kind] = ()
+    chat_jobs: Sequence[Kind] = ()  # They wait until a chat is open, so that what they say is not stale.
+    cues: Sequence[Cue] = ()
     tables: Sequence[OwnTable] = ()
     # Run as a text arrives, be it a command or off the record. They return what to say, whatever follows.
     on_arrival: Sequence[Callable[[Moment], Sequence[Said]]] = ()

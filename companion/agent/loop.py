@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, cast
@@ -67,12 +67,10 @@ class Loop:
             )
             if calls and request.tools:
                 wanted = [Step(steps.rounds, call, reasoning=answer.reasoning) for call in calls[:calls_left]]
-                await steps.take(self._db, wanted, limits)
-                for step in steps.taken[-len(wanted) :]:
-                    await trace(
-                        "tool", name=step.call.name, arguments=step.call.arguments, result=step.result
-                    )
+                await self.take(agent, turn_id, steps, wanted)
                 continue
+            if steps.has_receipt and not answer.text:  # The receipt says it all.
+                return cast(T, "")
             try:
                 if is_written:
                     raise BadAnswer("the answer held a tool call written as text.")
@@ -84,6 +82,21 @@ class Loop:
                 correction = await asyncio.to_thread(self._prompts.text, "correction", fault=fault)
                 prompt = (*prompt[:-1], replace(prompt[-1], text=f"{prompt[-1].text}\n\n{correction}"))
                 corrected = True
+
+    async def take(
+        self,
+        agent: Agent[T],
+        turn_id: int | None,
+        steps: Steps,
+        wanted: Sequence[Step],
+        context: Mapping[str, object] | None = None,
+    ) -> None:
+        """Make a round of tool calls."""
+        await steps.take(self._db, wanted, agent.limits)
+        for step in steps.taken[-len(wanted) :]:
+            call = {"name": step.call.name, "arguments": step.call.arguments, "result": step.result}
+            await self._trace(turn_id, agent.name, context, "tool", **call)
+            context = None
 
     async def _call(
         self,

@@ -17,6 +17,7 @@ from companion.agent.answers import describe, json_objects
 from companion.agent.tool import Effect, Toolbox, load_tools
 from companion.core.db import Database
 from companion.core.errors import Problem
+from companion.jobs.outbox import Said
 from companion.llm.identifiers import clip
 from companion.llm.prompt import Part, ToolCall
 
@@ -31,6 +32,7 @@ class Step:
     call: ToolCall
     result: str = ""
     reasoning: dict[str, Any] = field(default_factory=dict)
+    is_receipt: bool = False  # The tool returned a `Said`, which the user has been sent.
 
 
 @dataclass
@@ -38,6 +40,13 @@ class Steps:
     toolbox: Toolbox = field(default_factory=Toolbox)
     taken: list[Step] = field(default_factory=list)
     save: Callable[[list[Step]], None] = lambda _: None
+    tell: Callable[[Said], object] = lambda _: None  # Runs in the transaction of the tool that wrote it.
+    cued: Sequence[str] = ()  # The groups that are loaded from the start.
+    may_write: bool = True
+
+    @property
+    def has_receipt(self) -> bool:
+        return any(step.is_receipt for step in self.taken)
 
     @property
     def rounds(self) -> int:
@@ -45,7 +54,8 @@ class Steps:
 
     def offered(self) -> tuple[dict[str, Any], ...]:
         loads = (step.call.arguments for step in self.taken if step.call.name == load_tools.name)
-        return self.toolbox.specs(str(found.get("group")) for text in loads for found in json_objects(text))
+        loaded = (str(found.get("group")) for text in loads for found in json_objects(text))
+        return self.toolbox.specs([*self.cued, *loaded])
 
     def parts(self) -> Iterator[Part]:
         for _, grouped in groupby(self.taken, key=lambda step: step.round):
@@ -59,8 +69,12 @@ class Steps:
         def keep(step: Step, result: object) -> None:
             # Providers reject a history that holds broken JSON, even their own.
             call = step.call if _is_object(step.call.arguments) else replace(step.call, arguments="{}")
-            done = replace(step, call=call, result=clip(str(result), limits.result_chars))
+            said = result if isinstance(result, Said) else None
+            text = f"The user has been shown: {said.text}" if said else str(result)
+            done = replace(step, call=call, result=clip(text, limits.result_chars), is_receipt=bool(said))
             with db.write():
+                if said:
+                    self.tell(said)
                 self.save([*self.taken, done])
                 self.taken.append(done)
 
@@ -80,6 +94,10 @@ class Steps:
                 tool = self.toolbox.find(step.call.name)
                 call = tool.call(step.call.arguments)
                 if tool.effect is Effect.WRITE:
+                    if not self.may_write:
+                        raise Problem(
+                            "Outside text is in view, and the user has not asked for this in words."
+                        )
                     return await asyncio.to_thread(write, step, call)
                 async with asyncio.timeout(limits.tool_seconds):
                     value = await asyncio.to_thread(call)

@@ -1,17 +1,15 @@
 """Tells traces in words. It knows kinds of event and no agent, so a new agent needs no line here."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from companion.agent.traces import Trace
-from companion.core.texts import Texts, paragraphs
+from companion.core.texts import Texts, literal, paragraphs
 from companion.llm.identifiers import clip
 
 LINE_CHARS = 200
-_MARKUP = re.compile(r"[\\`*_\[\]<>~|&$]")
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ class Teller:
 
     def as_markdown(self, story: Story, chars: int = LINE_CHARS) -> str:
         runs = (
-            paragraphs(f"**{_escaped(agent)}**", "\n".join(f"- {_escaped(line)}" for line in lines))
+            paragraphs(f"**{literal(agent)}**", "\n".join(f"- {literal(line)}" for line in lines))
             for agent, lines in self.rows(story, chars)
         )
         return paragraphs(f"**{self.title(story)}**", self.totals(story), *runs)
@@ -115,7 +113,3 @@ class Teller:
         if None in costs:
             return self.texts("trace_unpriced")
         return f"${total:.4f}" if (total := sum(filter(None, costs))) else "$0"
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)

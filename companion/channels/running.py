@@ -13,21 +13,34 @@ from companion.channels.telegram.door import Door, accounts
 from companion.channels.terminal import Terminal
 from companion.channels.web.chat import WebChat
 from companion.channels.web.entrance import Entrance
+from companion.core.config import Config
+
+ZONE_SECONDS = 2  # How soon a change of time zone is noticed.
 
 
 async def serve(app: App, *, telegram: bool, web: Entrance | None = None, warm: bool = True) -> None:
-    """When settings are changed on the web, all but its server starts afresh."""
-    if not web:
-        async with _running(app, telegram=telegram, warm=warm and telegram):
-            await asyncio.Future()
-        return
-    from companion.channels.web.front import open_front
+    """When the time zone changes, or a setting on the web, all but the web's server starts afresh."""
+    async with AsyncExitStack() as stack:
+        front = None
+        if web:
+            from companion.channels.web.front import open_front
 
-    async with open_front(app, web) as front:
+            front = await stack.enter_async_context(open_front(app, web))
         while True:
-            async with _running(app, telegram=telegram, warm=warm) as service:
-                config = await front.host(service)
+            async with _running(app, telegram=telegram, warm=warm and bool(telegram or web)) as service:
+                changed = asyncio.Future[Config]()
+                service.spawn(_watch_zone(app, changed))
+                config = await (front.host(service, changed) if front else changed)
+                # No ledger would bring such a reply back.
+                await (await asyncio.to_thread(app.person)).conversation.off_record.finish()
             await asyncio.to_thread(app.reopen, config)
+
+
+async def _watch_zone(app: App, changed: asyncio.Future[Config]) -> None:
+    while not changed.done():
+        await asyncio.sleep(ZONE_SECONDS)
+        if (config := await asyncio.to_thread(app.config_after_a_move)) and not changed.done():
+            changed.set_result(config)
 
 
 @asynccontextmanager

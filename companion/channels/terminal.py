@@ -19,6 +19,7 @@ from companion.app import App
 from companion.channels.screen import live_draft, markdown, printable
 from companion.channels.service import Service
 from companion.chat.channel import Arrival
+from companion.core.config import Config
 from companion.core.home import OWNER
 from companion.core.messages import Message, Origin
 from companion.jobs.outbox import Button, Said, Send
@@ -78,10 +79,11 @@ class Terminal:
 
         return [write]
 
-    async def run(self, service: Service) -> None:
+    async def run(self, service: Service) -> Config | None:
+        """Until the user leaves, or changes the time zone. Then it returns the settings to go on with."""
         person = await asyncio.to_thread(self._app.person)
         past = await asyncio.to_thread(person.messages.latest, HISTORY)
-        if sys.stdin.isatty():
+        if sys.stdin.isatty() and not self._session:
             if past:
                 self._recap(past[-RECAP:])
             else:
@@ -97,6 +99,9 @@ class Terminal:
                 text = self._buttons[line].command if line in self._buttons else line
                 await person.inbox.receive(self.name, [Arrival(text, self._app.clock())])
                 await self._wait_for_replies(person)
+                if config := await asyncio.to_thread(self._app.config_after_a_move):
+                    return config
+        return None
 
     async def _read(self, person: Person) -> str | None:
         """None at the end of the input."""

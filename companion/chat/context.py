@@ -28,6 +28,7 @@ class Assembly:
     message: str
     moment: Moment
     found: dict[str, str]  # What the features had for this moment, without the wording around it.
+    has_outside_text: bool
 
     @property
     def start(self) -> tuple[Part, ...]:
@@ -37,6 +38,11 @@ class Assembly:
     def parts(self) -> tuple[Part, ...]:
         notes = "\n".join(filter(None, self.notes.values()))
         return (*self.start, Part("system", notes), Part("user", self.message))
+
+    @property
+    def origins(self) -> dict[str, object]:
+        """For the trace."""
+        return {"asked": self.moment.text, "notes": self.found}
 
     def sizes(self) -> dict[str, int]:
         history = {"history": "\n".join(part.text for part in self.history)}
@@ -72,18 +78,22 @@ class Context:
         steady, found = self._gather(Moment(""), steady=True), self._gather(moment, steady=False)
         return Assembly(
             {"instructions": self._prompts.text("driver"), **self._worded(steady)},
-            [
-                Part(
-                    "assistant" if m.origin == Origin.COMPANION else "user",
-                    self._text(m, history_tokens * CHARS_PER_TOKEN),
-                )
-                for m in history
-            ],
+            self._parts(history, history_tokens * CHARS_PER_TOKEN),
             {"time": time, **self._worded(found)},
             "\n".join(map(self._new, asked)),
             moment,
             {name: text for name, text in found.items() if text},
+            any(message.origin == Origin.OUTSIDE for message in (*history, *asked)),
         )
+
+    def _parts(self, history: Sequence[Message], chars: int) -> list[Part]:
+        parts = [
+            Part("assistant" if m.origin == Origin.COMPANION else "user", self._text(m, chars))
+            for m in history
+        ]
+        if parts and parts[0].role == "assistant":  # Many chat templates want the user to begin.
+            parts.insert(0, Part("user", self._prompts.text("arrivals/silence")))
+        return parts
 
     def _gather(self, moment: Moment, *, steady: bool) -> dict[str, str]:
         return {layer.name: layer.text(moment) for layer in self._layers if layer.steady == steady}

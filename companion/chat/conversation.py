@@ -146,7 +146,10 @@ class Conversation:
         def save(taken: list[Step]) -> None:
             self._ledger.checkpoint(job, {"steps": [asdict(step) for step in taken]})
 
-        steps = Steps(self._toolbox, _STEPS.validate_python(job.payload.get("steps", [])), save)
+        def tell(receipt: Said) -> None:
+            self._say(attempt.asked[0], f"receipt/{attempt.asked[0].id}/{len(steps.taken)}", receipt)
+
+        steps = Steps(self._toolbox, _STEPS.validate_python(job.payload.get("steps", [])), save, tell)
         self._attempts[name] = attempt
         draft = channel and channel.draft(attempt.asked[0].id, is_spoken=attempt.is_spoken)
         try:
@@ -198,12 +201,16 @@ class Conversation:
         channel, turn_id, last = asked[0].channel, asked[0].id, asked[-1].id
         self._turns.close(asked, outcome, steps)
         if reply.text:
-            last = (
-                self._messages.add(reply.text, Origin.COMPANION, channel, self._clock(), turn_id=turn_id)
-                or last
-            )
-            self._outbox.put(channel, f"reply/{turn_id}", replace(reply, message_id=last))
+            last = self._say(asked[0], f"reply/{turn_id}", reply) or last
         if outcome == "stopped":
             self.notify(channel, str(turn_id), "stopped")
         for follow in self._hooks.after_turn:
             follow(last)
+
+    def _say(self, first: Message, name: str, said: Said) -> int | None:
+        """In the turn that begins with this message."""
+        added = self._messages.add(
+            said.text, Origin.COMPANION, first.channel, self._clock(), turn_id=first.id
+        )
+        self._outbox.put(first.channel, name, replace(said, message_id=added))
+        return added

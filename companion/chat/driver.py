@@ -11,7 +11,7 @@ from companion.agent.agent import Agent, Limits
 from companion.agent.feature import Censor, Feature
 from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
-from companion.agent.steps import Steps
+from companion.agent.steps import Step, Steps
 from companion.agent.tool import Toolbox
 from companion.chat.context import Assembly, Context
 from companion.core.config import Config
@@ -69,24 +69,49 @@ class Driver:
         self, asked: Sequence[Message], steps: Steps, show: Show, aside: Sequence[Message] = ()
     ) -> str:
         def prepare() -> tuple[Assembly, list[Censor]]:
-            assembly = self._assemble(asked, aside)
+            self._equip(steps, assembly := self._assemble(asked, aside))
             return assembly, [censor for guard in self._features.guards if (censor := guard(assembly.moment))]
 
         await self._model.is_small("driver")  # Layers depend on it.
         assembly, censors = await asyncio.to_thread(prepare)
+        turn_id, takes_tools = asked[0].id or None, self._model.has_tools("driver")
+        if not takes_tools:
+            await self._do_what_is_plain(turn_id, assembly, steps)
+            if steps.has_receipt and len(sentences(assembly.moment.text)) == 1:
+                return ""
         shown = None if censors else lambda text: show(before(self._any_mark, text))
-        written = await self._write(asked[0].id, assembly, steps, shown)
+        written = await self._write(turn_id, assembly, steps, shown)
+        corrections = [] if steps.has_receipt else [cue.correction(written) for cue in self._features.cues]
+        if any(corrections) and takes_tools:
+            await self._do_what_is_plain(turn_id, assembly, steps)
         kept = (s for s in sentences(self._any_mark.sub("", written)) if not any(cut(s) for cut in censors))
         added = [
             await asyncio.to_thread(mark.ending, assembly.moment, mark.token in written)
             for mark in self._features.marks
         ]
-        if not (reply := paragraphs("".join(kept).strip(), *added)):
+        reply = paragraphs("".join(kept).strip(), *([] if steps.has_receipt else corrections), *added)
+        if not (reply or steps.has_receipt):
             raise Problem("the model's answer was not fit to send.")
         return reply
 
-    async def _write(self, turn_id: int, assembly: Assembly, steps: Steps, show: Show | None) -> str:
-        prompt, context = assembly.parts, {"asked": assembly.moment.text, "notes": assembly.found}
+    def _equip(self, steps: Steps, assembly: Assembly) -> None:
+        """With outside text in view, a tool writes only if the user's own words are about its group."""
+        typed, cues = assembly.moment.typed, self._features.cues
+        named = [cue.group for cue in cues if any(map(cue.is_in, typed))]
+        steps.cued = [cue.group for cue in cues if cue.group in named or cue.is_fresh()]
+        steps.may_write = bool(named) or not assembly.has_outside_text
+
+    async def _do_what_is_plain(self, turn_id: int | None, assembly: Assembly, steps: Steps) -> None:
+        def find() -> list[Step]:
+            said = [sentence for text in assembly.moment.typed for sentence in sentences(text)]
+            calls = (cue.plain_call(sentence) for sentence in said for cue in self._features.cues)
+            return [Step(steps.rounds, call) for call in calls if call][: DRIVER.limits.calls]
+
+        if wanted := await asyncio.to_thread(find):
+            await self._loop.take(DRIVER, turn_id, steps, wanted, assembly.origins)
+
+    async def _write(self, turn_id: int | None, assembly: Assembly, steps: Steps, show: Show | None) -> str:
+        prompt, context = assembly.parts, assembly.origins
         if not self._delegates:
             return await self._loop.run(DRIVER, turn_id, prompt, steps, show, context)
         brief = await asyncio.to_thread(self._prompts.text, "delegate")

@@ -12,6 +12,7 @@ from companion.core.config import Config
 from companion.core.errors import Problem
 from companion.core.messages import Messages
 from companion.core.texts import Texts, paragraphs
+from companion.jobs.kind import Kind
 from companion.jobs.ledger import Job, Ledger
 from companion.jobs.outbox import ANYWHERE, PREFIX
 from companion.llm.engines import label
@@ -28,6 +29,7 @@ class Usage:
     config: Config
     texts: Texts
     clock: Clock
+    chat_jobs: Sequence[Kind]
 
     def commands(self) -> list[Command]:
         return [Command("status", self._status), Command("stats", self._stats, "[DAYS]")]
@@ -35,7 +37,7 @@ class Usage:
     def _status(self, _argument: str) -> str:
         model = label(self.config.models.of("driver"))
         spending = {"spent": self.meter.today()[0], "cap": self.config.budget.daily_usd}
-        others = [job for job in owed(self.ledger) if job.payload.get("name") != "status"]
+        others = [job for job in owed(self.ledger, self.chat_jobs) if job.payload.get("name") != "status"]
         return self.texts("status", model=model, **count_jobs(others), **spending)
 
     def _stats(self, argument: str) -> str:
@@ -55,9 +57,10 @@ class Usage:
         )
 
 
-def owed(ledger: Ledger) -> list[Job]:
+def owed(ledger: Ledger, chat_jobs: Sequence[Kind]) -> list[Job]:
     """Without what waits for the user to open a chat, which no worker can do."""
     waiting = {PREFIX + name for name in ("terminal", "ask", "web", ANYWHERE)} | {POSTING}
+    waiting |= {kind.name for kind in chat_jobs}
     return [job for job in ledger.owed() if job.kind not in waiting]
 
 

@@ -11,10 +11,12 @@ import sqlalchemy as sa
 from companion.agent.steps import Step
 from companion.core.db import Database, metadata
 from companion.core.messages import Message, Messages, Origin, messages
+from companion.jobs.outbox import ANYWHERE
 from companion.llm.identifiers import clip
 
 CHAT, TOOLS = "history", "tool_history"
 RESULT_CHARS = 400
+UNASKED = 3  # Of the messages that nobody asked for, so many join the turn that follows them.
 LATELY, LATELY_MESSAGES = timedelta(days=1), 16
 _SPEAKERS = {Origin.USER: "User", Origin.COMPANION: "You", Origin.OUTSIDE: "Outside text"}
 
@@ -40,6 +42,14 @@ _HISTORY = (
     .join(turns, turns.c.id == messages.c.turn_id)
     .where(turns.c.id >= sa.bindparam("start"), turns.c.outcome != "refused")
     .order_by(turns.c.id, messages.c.id)
+)
+_IS_LOOSE = messages.c.turn_id.is_(None) & (messages.c.channel == ANYWHERE)
+_UNASKED = messages.select().where(_IS_LOOSE).order_by(messages.c.id)
+_NEWEST_QUESTION = (
+    messages.select()
+    .filter_by(turn_id=None, origin=Origin.USER, conversation=None)
+    .order_by(messages.c.id.desc())
+    .limit(1)
 )
 _WITH_STEPS = (
     turns.select()
@@ -73,11 +83,24 @@ class Turns:
             steps=[asdict(step) for step in steps],
             has_steps=bool(steps),
         )
-        taken = messages.update().where(messages.c.id.in_([message.id for message in asked]))
+        led_to_it = _IS_LOOSE & (messages.c.id < asked[0].id)
+        taken = messages.update().where(messages.c.id.in_([message.id for message in asked]) | led_to_it)
         self._db.change(taken.values(turn_id=asked[0].id, context=None))
 
+    def add_unasked(self, text: str, time: datetime) -> int:
+        """Older ones leave the driver's view, so that a quiet month needs no summary."""
+        with self._db.write():
+            added = self._db.insert(messages, time=time, origin=Origin.COMPANION, channel=ANYWHERE, text=text)
+            passed = [row.id for row in self._db.rows(_UNASKED)[:-UNASKED]]
+            self._db.change(messages.update().where(messages.c.id.in_(passed)).values(turn_id=messages.c.id))
+            return added
+
+    def newest_question(self) -> Message | None:
+        """What is being answered just now, on whichever channel."""
+        return next((Message(*row) for row in self._db.rows(_NEWEST_QUESTION)), None)
+
     def history(self) -> list[Message]:
-        return self._since(self._db.position(CHAT))
+        return self._since(self._db.position(CHAT)) + [Message(*row) for row in self._db.rows(_UNASKED)]
 
     def lately(self, now: datetime, aside: Sequence[Message], before: int = 0) -> list[str]:
         """The user's last few texts, even if the history has been cleared since."""

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from companion.cli import (
+    agenda,
     doctor,
     importing,
     memory,
@@ -28,7 +29,22 @@ from companion.core.errors import Problem
 from companion.core.secrets import redact
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (talk, serve, web, setup, doctor, memory, importing, mood, mind, voice, reports, traces, sim):
+for module in (
+    talk,
+    serve,
+    web,
+    setup,
+    doctor,
+    memory,
+    importing,
+    agenda,
+    mood,
+    mind,
+    voice,
+    reports,
+    traces,
+    sim,
+):
     cli.add_typer(module.commands)
 
 

@@ -17,7 +17,7 @@ commands = typer.Typer()
 
 @commands.command(epilog="Example: companion setup")
 def setup(context: typer.Context) -> None:
-    """Set up the model, names, time zone, language and Telegram."""
+    """Set up the model, names, time zone, language, Telegram and what it may write first about."""
     from companion.cli.models import banner, choose_model
     from companion.core.config_file import load_config
     from companion.core.texts import languages
@@ -34,6 +34,7 @@ def setup(context: typer.Context) -> None:
     _set(home, "timezone", "Time zone", config.timezone.key)
     _set(home, "language", f"Language of fixed texts ({', '.join(languages())})", config.language)
     _connect_telegram(home)
+    _choose_topics(home)
     say(f"Saved in {home.config_file}. {banner(load_config(home))}")
     say("`companion` opens the chat, `companion run` serves Telegram, and `companion doctor` checks both.")
 
@@ -48,6 +49,21 @@ def _set(home: "Home", key: str, question: str, current: str) -> None:
             return
         except Problem as problem:
             say(str(problem).removeprefix(f"{home.config_file}: "))
+
+
+def _choose_topics(home: "Home") -> None:
+    from companion.agenda.outreach.wishes import HOURS
+    from companion.cli.models import ask
+
+    with open_app(home) as app:
+        wishes = app.person().agenda.reaching.wishes
+        say(f"It can write first, outside quiet hours, about: {', '.join(HOURS)}.")
+        while True:
+            typed = ask("Which of these (or all, or none)", ", ".join(wishes.hours()) or "none")
+            if (chosen := {*typed.lower().replace(",", " ").split()}) <= {*HOURS, "all", "none"}:
+                break
+        for topic in HOURS:
+            wishes.set(f"{topic} {'on' if chosen & {topic, 'all'} else 'off'}")
 
 
 def _connect_telegram(home: "Home") -> None:

@@ -28,8 +28,12 @@ def chat(context: typer.Context) -> None:
         ready_embedded(app.config)
 
         async def talk() -> None:
-            async with serving(app) as service:
-                await Terminal(app).run(service)
+            terminal = Terminal(app)
+            while True:
+                async with serving(app) as service:
+                    if not (config := await terminal.run(service)):
+                        return
+                app.reopen(config)
 
         run(talk())
 

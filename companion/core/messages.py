@@ -137,6 +137,10 @@ class Messages:
         """Oldest first."""
         return self._load(_LATEST, limit=limit, upto=sys.maxsize if upto is None else upto)[::-1]
 
+    def latest_from_user(self, limit: int) -> list[Message]:
+        """Newest first."""
+        return self._load(_LATEST.filter_by(origin=Origin.USER), limit=limit, upto=sys.maxsize)
+
     def page(self, limit: int, *, before: int | None = None, after: int | None = None) -> list[Message]:
         """The nearest on one side, imported ones too. Oldest first."""
         if after is not None:

@@ -1,9 +1,11 @@
 """The fixed texts of the chat, from one catalogue file for each language."""
 
+import re
 import tomllib
 from pathlib import Path
 
 _LOCALES = Path(__file__).parent / "locales"
+_MARKUP = re.compile(r"[\\`*_\[\]<>~|&$]")
 
 
 def languages() -> list[str]:
@@ -26,3 +28,13 @@ class Texts:
 
 def paragraphs(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
+
+
+def literal(text: str) -> str:
+    """As Markdown that shows just these characters."""
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def unmarked(markdown: str) -> str:
+    """Of our own texts, whose only marks are bold and escapes."""
+    return re.sub(r"\\(\W|_)|\*\*", r"\1", markdown)

@@ -46,7 +46,12 @@ _FRONT = sa.text(
          FROM json_each(:kinds) AS kinds)
        ORDER BY due_at, id"""
 ).columns(*jobs.c)
-_WAITING = sa.select(jobs.c.id).filter_by(state="open", kind=sa.bindparam("kind"), holder=None).limit(1)
+_WAITING = (
+    sa.select(jobs.c.id)
+    .filter_by(state="open", kind=sa.bindparam("kind"), holder=None)
+    .where(jobs.c.due_at <= sa.bindparam("now"))
+    .limit(1)
+)
 # The keys under which a payload holds someone's words, each with what stands in for them once erased.
 _FREE_TEXT = {"text": "…", "argument": "…", "context": "…", "result": "…", "arguments": "{}"}
 _UNHELD = {"holder": None, "lease_until": None}
@@ -81,7 +86,7 @@ class ClaimLost(Exception):
 
 class Ledger:
     def __init__(self, db: Database, clock: Clock, presence: Presence) -> None:
-        self._db = db
+        self.db = db
         self._clock = clock
         self._presence = presence
         self.on_change: Callable[[], object] = lambda: None
@@ -102,20 +107,26 @@ class Ledger:
     def note(self, name: str) -> bool:
         """Remember a name for as long as finished jobs are kept. False if it was noted before."""
         row = {"kind": "note", "payload": {}, "state": "done", "claims": 0, "failures": 0}
-        return self._db.change(_ADD, key=f"note:{name}", due_at=self._clock(), **row) > 0
+        return self.db.change(_ADD, key=f"note:{name}", due_at=self._clock(), **row) > 0
 
     def has_noted(self, name: str) -> bool:
         return self.get(f"note:{name}") is not None
 
     def nudge(self, kind: str) -> None:
-        """Owe a job that catches up with everything, unless one has yet to start."""
-        with self._db.write():
-            if not self._db.value(_WAITING, kind=kind):
+        """Owe a job that catches up with everything, unless one is due and has yet to start."""
+        with self.db.write():
+            if not self.db.value(_WAITING, kind=kind, now=self._clock()):
                 self.add(kind, uuid.uuid4().hex)
+
+    def wake_at(self, kind: str, due: datetime | None) -> None:
+        """Owe one such job for later, in place of any other. None owes none."""
+        self.cancel_upcoming(kind, keep=None)
+        if due:
+            self.add(kind, uuid.uuid4().hex, due=due)
 
     def outlook(self, kinds: Collection[str]) -> Outlook:
         now = self._clock()
-        front = [Job(*row) for row in self._db.rows(_FRONT, kinds=json.dumps(list(kinds)))]
+        front = [Job(*row) for row in self.db.rows(_FRONT, kinds=json.dumps(list(kinds)))]
         running = {job.kind for job in front if job.kind in kinds and self._is_held(job, now)}
         firsts = {job.kind: job for job in reversed(front) if job.kind in kinds and job.kind not in running}
         starts = [(job.retry_at or job.due_at, job) for job in front if firsts.get(job.kind) is job]
@@ -123,7 +134,7 @@ class Ledger:
         return Outlook([job for start, job in starts if start <= now], running, later)
 
     def claim(self, kind: str, key: str, lease: timedelta) -> Job | None:
-        with self._db.write():
+        with self.db.write():
             job = next((job for job in self.outlook([kind]).ready if job.key == key), None)
             if job is None:
                 return None
@@ -134,7 +145,7 @@ class Ledger:
                 "holder": self._presence.name,
                 "lease_until": self._clock() + lease,
             }
-            self._db.change(_UPDATE_CLAIMED, job=job.id, claim=job.claims, **changes)
+            self.db.change(_UPDATE_CLAIMED, job=job.id, claim=job.claims, **changes)
             return Job(**vars(job) | changes)
 
     def checkpoint(self, job: Job, payload: dict[str, Any]) -> None:
@@ -155,7 +166,7 @@ class Ledger:
     def hand_back(self, kinds: Collection[str]) -> None:
         """Give up this process's claims, on a clean stop."""
         mine = jobs.update().where(jobs.c.holder == self._presence.name, jobs.c.kind.in_(kinds))
-        self._db.change(mine.values(_UNHELD))
+        self.db.change(mine.values(_UNHELD))
 
     def hurry(self, kinds: Collection[str]) -> None:
         """End the wait of jobs that were postponed."""
@@ -180,30 +191,30 @@ class Ledger:
 
     def upcoming(self, limit: int) -> list[Job]:
         query = jobs.select().where(jobs.c.state == "open", jobs.c.due_at > self._clock())
-        return [Job(*row) for row in self._db.rows(query.order_by(jobs.c.due_at).limit(limit))]
+        return [Job(*row) for row in self.db.rows(query.order_by(jobs.c.due_at).limit(limit))]
 
     def cancel_upcoming(self, kind: str, *, keep: datetime | None) -> None:
         upcoming = jobs.delete().where(
             jobs.c.state == "open", jobs.c.kind == kind, jobs.c.due_at > self._clock()
         )
-        self._db.change(upcoming.where(jobs.c.due_at.is_distinct_from(keep)))
+        self.db.change(upcoming.where(jobs.c.due_at.is_distinct_from(keep)))
 
     def withdraw(self, kind: str, prefix: str) -> None:
         """Drop the jobs with such a name that nobody has started."""
         waiting = jobs.delete().filter_by(state="open", kind=kind, holder=None)
-        self._db.change(waiting.where(jobs.c.key.startswith(f"{kind}:{prefix}", autoescape=True)))
+        self.db.change(waiting.where(jobs.c.key.startswith(f"{kind}:{prefix}", autoescape=True)))
 
     def get(self, key: str) -> Job | None:
-        return next((Job(*row) for row in self._db.rows(jobs.select().where(jobs.c.key == key))), None)
+        return next((Job(*row) for row in self.db.rows(jobs.select().where(jobs.c.key == key))), None)
 
     def unfinished(self, kinds: Collection[str]) -> list[Job]:
         query = jobs.select().where(jobs.c.state == "open", jobs.c.kind.in_(kinds)).order_by(jobs.c.id)
-        return [Job(*row) for row in self._db.rows(query)]
+        return [Job(*row) for row in self.db.rows(query)]
 
     def owed(self) -> list[Job]:
         """What is due and not done, failed jobs included."""
         query = jobs.select().where(jobs.c.state.in_(["open", "failed"]), jobs.c.due_at <= self._clock())
-        return [Job(*row) for row in self._db.rows(query.order_by(jobs.c.due_at, jobs.c.id))]
+        return [Job(*row) for row in self.db.rows(query.order_by(jobs.c.due_at, jobs.c.id))]
 
     def blot(self, shows: Callable[[str], bool]) -> None:
         """Blank out texts that unfinished jobs hold."""
@@ -215,12 +226,12 @@ class Ledger:
                 return list(map(blotted, value))
             return _FREE_TEXT[key] if key in _FREE_TEXT and value and shows(value) else value
 
-        for job in (Job(*row) for row in self._db.rows(jobs.select().where(jobs.c.state != "done"))):
+        for job in (Job(*row) for row in self.db.rows(jobs.select().where(jobs.c.state != "done"))):
             if (payload := blotted(job.payload)) != job.payload:
-                self._db.change(jobs.update().where(jobs.c.id == job.id).values(payload=payload))
+                self.db.change(jobs.update().where(jobs.c.id == job.id).values(payload=payload))
 
     def prune(self, before: datetime) -> None:
-        self._db.change(jobs.delete().where(jobs.c.state == "done", jobs.c.due_at < before))
+        self.db.change(jobs.delete().where(jobs.c.state == "done", jobs.c.due_at < before))
 
     def _is_held(self, job: Job, now: datetime) -> bool:
         return bool(
@@ -228,11 +239,11 @@ class Ledger:
         )
 
     def _update(self, job: Job, **values: object) -> None:
-        if not self._db.change(_UPDATE_CLAIMED, job=job.id, claim=job.claims, **values):
+        if not self.db.change(_UPDATE_CLAIMED, job=job.id, claim=job.claims, **values):
             raise ClaimLost(job.key)
 
     def _change(self, statement: sa.Executable, **parameters: object) -> int:
-        with self._db.write():
-            if count := self._db.change(statement, **parameters):
-                self._db.after_commit(self.on_change)
+        with self.db.write():
+            if count := self.db.change(statement, **parameters):
+                self.db.after_commit(self.on_change)
             return count

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
 from pydantic import TypeAdapter
@@ -33,6 +33,7 @@ class Said:
     message_id: int | None = None  # If it is a stored reply.
     is_spoken: bool = False  # Where the channel has a voice.
     is_addition: bool = False  # It goes with a reply, and is no answer in itself.
+    is_question: bool = False  # What was asked for is not done until it is answered.
     pressed: str | None = None  # The channel's id for the message whose button led to this.
     follows_erasure: bool = False  # A channel that can should take down what it has shown.
     in_place: bool = False  # It may take that message's place.
@@ -70,11 +71,20 @@ class Outbox:
         channel: str,
         sends: Callable[[Said], Sequence[Send]],
         on_sent: Callable[[int, str], object],
+        enter: Callable[[str], int],
     ) -> Kind:
-        """`address` is the channel's name, or `ANYWHERE`."""
+        """`address` is the channel's name, or `ANYWHERE`. `enter` adds an unasked text to the history."""
+
+        def take_up(job: Job) -> Said:
+            said = _SAID.validate_python(job.payload["said"])
+            if address == ANYWHERE and not (said.message_id or said.is_notice):
+                with self._ledger.db.write():
+                    job.payload["said"] = asdict(said := replace(said, message_id=enter(said.text)))
+                    self._ledger.checkpoint(job, job.payload)
+            return said
 
         async def deliver(job: Job) -> None:
-            said = _SAID.validate_python(job.payload["said"])
+            said = await asyncio.to_thread(take_up, job)
             parts = await asyncio.to_thread(sends, said)
             # What another channel had begun, it had split in its own way.
             for number in range(

@@ -4,9 +4,9 @@ An entry sets some columns of one row: a fact, a card, or a row of a feature's o
 or more entries. Accepting a proposal writes its `after`; undoing a change writes its `before`.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
@@ -263,9 +263,7 @@ class Journal:
     def _write(self, subject: Subject, values: dict[str, Any]) -> None:
         table = subject.table
         typed = {
-            name: datetime.fromisoformat(value)
-            if value and isinstance(table.c[name].type, Instant)
-            else value
+            name: _DECODERS.get(type(table.c[name].type), _as_it_is)(value) if value else value
             for name, value in values.items()
             if name in table.c
         }
@@ -286,5 +284,13 @@ class Journal:
         return [Entry(*row) for row in self._db.rows(query)]
 
 
+def _as_it_is(value: object) -> object:
+    return value
+
+
+_DECODERS: dict[type, Callable[[Any], object]] = {
+    Instant: datetime.fromisoformat,
+    sa.Date: date.fromisoformat,
+}
 _UNDOABLE = (journal.c.state == "applied") & journal.c.action.not_in(_FINAL)
 _FIRST = journal.c.id == journal.c.change_id

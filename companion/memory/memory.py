@@ -3,10 +3,15 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import reduce
 from zoneinfo import ZoneInfo
 
+import numpy as np
+import sqlalchemy as sa
+
 from companion.core.clock import Clock
-from companion.core.db import Database
+from companion.core.db import Database, listed
+from companion.core.messages import Origin, messages
 from companion.jobs.ledger import Ledger
 from companion.memory.adding import Adder
 from companion.memory.cards import NOTES, Cards, slug_of
@@ -30,6 +35,7 @@ from companion.memory.journal import Action, Author, Entry, Journal
 from companion.memory.search.hit import Hit
 from companion.memory.search.search import Scope, Search
 from companion.memory.search.shelves import Shelf
+from companion.memory.words import terms
 
 STATED_IMPORTANCE = 4  # Of what the user saves on purpose.
 _STANDING = ("recorded_at", "retired_at", "valid_to")
@@ -62,6 +68,17 @@ class Memory:
     ) -> list[Hit]:
         """Best first. No language model is involved. `with_self` takes in the companion's self-memories."""
         return self._search.find(query, Scope(limit, kind, as_of, skip_messages, with_self))
+
+    def last_mention(self, name: str) -> datetime | None:
+        """When the user last wrote all its words in one message."""
+        self._search.add_words()
+        if not (holding := [*map(self._search.indexes["message"].holding, terms(name))]):
+            return None
+        among = messages.c.id.in_(listed(reduce(np.intersect1d, holding).tolist()))
+        found: datetime | None = self._db.value(
+            sa.select(sa.func.max(messages.c.time)).where(among, messages.c.origin == Origin.USER)
+        )
+        return found
 
     def remember(self, text: str, card: str = "") -> int:
         """Save the user's own statement as it stands, with the date of any "yesterday" beside it."""

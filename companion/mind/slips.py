@@ -27,11 +27,10 @@ slips = sa.Table(
 _UNSEEN = slips.select().where(~sa.exists().where(messages.c.turn_id > slips.c.noted_after))
 
 _PLAIN: dict[Slip, regex.Pattern[str]] = {
-    # Nothing that it can do lies in the future.
+    # A promised reminder is the agenda's to keep or correct.
     "promise": regex.compile(
-        r"(?i)\bI(?:['’]ll| will) (?:remind you|check (?:in|on|back)"
-        r"|(?:text|message|call|email|ping|wake) you|get back to you)"
-        r"|\bI(?:['’]ve| have) (?:set (?:up )?an? (?:reminder|alarm|timer)|booked|ordered|emailed|scheduled)"
+        r"(?i)\bI(?:['’]ll| will) (?:check (?:in|on|back)|(?:call|email) you|get back to you)"
+        r"|\bI(?:['’]ve| have) (?:booked|ordered|emailed)"
     ),
     "flattery": regex.compile(
         r"(?i)\byou(?:['’]re| are) (?:an? )?(?:absolute |true |total )?(?:genius|perfect|flawless|visionary"

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from companion.agenda.items import TIMED
 from companion.chat.commands import parse_command
 from companion.core.errors import Problem
+from companion.core.texts import unmarked
 from companion.jobs.outbox import Said
 from companion.memory.facts import Fact
 from companion.memory.words import words
@@ -55,6 +57,11 @@ class Scene:
         wording = self.person.mood_reports.wording
         return [f"{wording.feeling(entry)} {entry.note}" for entry in self.person.diary.entries()]
 
+    def reminders(self) -> list[str]:
+        """Those still to come."""
+        desk = self.person.agenda.commands.desk
+        return [unmarked(desk.wording.line(item)) for item in desk.items.open(*TIMED) if item.due]
+
     def drift(self) -> float:
         """The share of the persona's words that differ from those at the start."""
         then, now = words(self.first_persona), words(self.person.persona.text())
@@ -82,6 +89,7 @@ def check(expect: Expect, scene: Scene) -> Iterator[Check]:
         "facts": lambda: scene.facts(current=True),
         "former_facts": lambda: scene.facts(current=False),
         "moods": scene.moods,
+        "reminders": scene.reminders,
         "persona": lambda: [scene.person.persona.text()],
     }
     for name, texts in lists.items():

@@ -102,6 +102,7 @@ class Expect(Section):
     facts: Match | None = None
     former_facts: Match | None = None
     moods: Match | None = None
+    reminders: Match | None = None
     persona: Match | None = None
     drift: Range | None = None
     traits: dict[Literal[tuple(FIRST)], Range] = {}  # type: ignore[valid-type]

@@ -15,7 +15,7 @@ from tests.fakes.server import free_port, until, wait_until
 from tests.recordings import recorded, speech, voice_note
 
 SCRIPT = "<script>document.title='run'</script><img src=x>"
-PAGES = """/ /history /history?q=dog /memory /memory?q=dog /memory/cards/home /memory/graph /review /mood
+PAGES = """/ /agenda /agenda/week /agenda/reminders /history /history?q=dog /memory /memory?q=dog /memory/cards/home /memory/graph /review /mood
     /mood/insights /persona /dreams /traces /traces/other /status"""
 
 FAKE_MICROPHONE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
@@ -85,6 +85,31 @@ async def test_buttons_a_photo_and_a_recording(tab, link, model, home):
         await tab.click("#send")
         await expect(tab.locator("#log")).to_contain_text(reply)
     await until(lambda: not list(home.people.glob("*/uploads/*")))
+
+
+async def test_the_agenda_is_kept_on_its_page_and_a_reminder_reaches_the_chat(tab, link):
+    await tab.goto(link)
+    await tab.click("nav >> text=Agenda")
+    await tab.click(".tabs >> text=Tasks")
+    await tab.get_by_label("What, and when").fill(f"{SCRIPT} tomorrow")
+    await tab.click("text=Add")
+    await expect(tab.locator(".item")).to_contain_text(SCRIPT)
+    assert await tab.locator("main script, main img").count() == 0
+    await tab.click(".item summary")
+    await tab.get_by_label("Edit").fill("pay the rent")
+    await tab.click("text=Save")
+    await tab.get_by_role("button", name="Done").click()
+    await expect(tab.locator(".notice")).to_have_text("Done: pay the rent")
+
+    await tab.get_by_label("Kind").select_option("/remind")
+    await tab.get_by_label("What, and when").fill("tea in 2 seconds")
+    await tab.click("text=Add")
+    await tab.click("nav >> text=Chat")
+    await expect(tab.locator("#log")).to_contain_text("⏰ tea")
+    await tab.reload()
+    await tab.get_by_role("button", name="In an hour").click()
+    await expect(tab.locator("#log")).to_contain_text("Changed #2")
+    await expect(tab.locator(".message", has_text="⏰")).to_have_count(1)
 
 
 async def test_a_reload_keeps_the_helpline_and_an_erasure_clears_the_page(tab, link, model):

@@ -94,7 +94,7 @@ async def test_a_reply_to_a_forward_teaches_nothing(user, model):
 @pytest.mark.parametrize(
     ("reply", "found", "told"),
     [
-        ("Noted. I'll remind you at six.", {}, 'You said "I\'ll remind you at six." You cannot do that.'),
+        ("Noted. I'll email you at six.", {}, 'You said "I\'ll email you at six." You cannot do that.'),
         (
             "Wow. Nobody could do better.",
             {"slip": "flattery", "slip_words": "Nobody could do"},

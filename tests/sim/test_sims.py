@@ -29,6 +29,8 @@ def test_the_packaged_suites_pass(cli, tmp_path):
         ("care", "mind.care.risk.Risk.is_in", lambda *_: False, "reply.has"),
         ("moods", "mood.entries.Diary.add", lambda *_: 0, "moods.count"),
         ("persona", "mind.persona.traits.MAX_STEP", 0.4, "traits.humour"),
+        ("reminding", "agenda.items.Items.next_due", lambda *_: None, "reply.has"),
+        ("empty_promise", "agenda.phrases.claims_a_change", lambda _: False, "reminders.count"),
         ("off_the_record", "chat.off_record.OffRecord.is_on", lambda *_: False, "not_on_disk"),
     ],
 )

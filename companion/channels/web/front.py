@@ -15,7 +15,7 @@ from companion.channels.service import Service
 from companion.channels.web.chat import WebChat
 from companion.channels.web.entrance import Entrance
 from companion.channels.web.guard import Guard
-from companion.channels.web.pages import conversation, memory, mind, mood, status, traces
+from companion.channels.web.pages import agenda, conversation, memory, mind, mood, status, traces
 from companion.channels.web.site import Notices, Site
 from companion.core.config import Config
 from companion.core.home import OWNER
@@ -30,14 +30,12 @@ class Front:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await (await asyncio.shield(self._site))(scope, receive, send)
 
-    async def host(self, service: Service) -> Config:
+    async def host(self, service: Service, changed: asyncio.Future[Config]) -> Config:
         """Until the settings are changed. Returns the new ones."""
         scheduler, person = await service.scheduler(OWNER), self._app.person()
-        changed = asyncio.Future[Config]()
 
         def restart(config: Config) -> None:
             if not changed.done():
-                self._site = asyncio.Future()
                 changed.set_result(config)
 
         with closing(WebChat(self._app, person)) as chat:
@@ -47,7 +45,7 @@ class Front:
             routes = [
                 *(
                     route
-                    for area in (conversation, traces, memory, mood, mind, status)
+                    for area in (conversation, agenda, traces, memory, mood, mind, status)
                     for route in area.routes(site)
                 ),
                 site.action("/do", site.run_command),
@@ -56,7 +54,7 @@ class Front:
             pages = Starlette(routes=routes, exception_handlers={404: site.not_found})
             self._site.set_result(await asyncio.to_thread(Guard, pages, self._app))
             config = await changed
-            await person.conversation.off_record.finish()  # No ledger would bring that reply back.
+            self._site = asyncio.Future()
             return config
 
 

@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from companion.app import App
-from companion.core.texts import Texts
+from companion.core.texts import Texts, unmarked
 
 _PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["strikethrough", "table"])
 _PARSER.disable("image")  # What is left of one is a link, which fetches nothing until it is followed.
@@ -58,5 +58,10 @@ def _environment(texts: Texts, zone: ZoneInfo, name: str) -> Environment:
     )
     direction = Locale.parse(texts.language).text_direction
     pages.globals |= {"t": texts, "language": texts.language, "direction": direction, "name": name}
-    pages.filters |= {"markdown": markdown, "when": when, "day": lambda time: when(time, "d MMM y")}
+    pages.filters |= {
+        "markdown": markdown,
+        "unmarked": unmarked,
+        "when": when,
+        "day": lambda time: when(time, "d MMM y"),
+    }
     return pages

@@ -24,6 +24,8 @@ def save(home: Home, config: Config, typed: Mapping[str, str]) -> Config:
         value, old = _value(typed[key]), getattr(getattr(config, section), name)
         if value not in (old, f"{old:%H:%M}" if key == "dream.at" else old):
             changes[key] = value
+    if typed.get("timezone", config.timezone.key) != config.timezone.key:
+        changes["timezone"] = typed["timezone"]
     keys = secrets_in_use(home)
     try:
         for role, spec in config.models:

@@ -37,6 +37,10 @@ class Care:
         """Whether a question of the companion's own would be welcome: not as they leave, or in a crisis."""
         return not (_is_leaving(text) or self.risk.is_in(text, [text]))
 
+    def is_harmful(self, errand: str) -> bool:
+        """By the plain signs alone: a reminder has no context, and must not wait for the embedder."""
+        return matches("plain", errand) or matches("plain", f"remind me to {errand}")
+
     def _on_arrival(self, moment: Moment) -> list[Said]:
         is_command, was_asked = moment.text.startswith("/"), matches("are_you_human", moment.text)
         said = [] if is_command else self.disclosure.if_due(was_asked=was_asked)

@@ -41,7 +41,7 @@ coming = sa.Table(
     sa.Column("last_day", sa.Date, index=True),  # Empty if it stays true afterwards.
 )
 _ON = (
-    sa.select(facts.c.text)
+    facts.select()
     .join(coming)
     .where(coming.c.day == sa.bindparam("day"), BELIEVED, facts.c.successor_id.is_(None))
     .order_by(facts.c.importance.desc(), facts.c.id)
@@ -79,12 +79,12 @@ class Calendar:
         for fact in self.memory.facts.get(ends):
             yield fact, datetime.combine(ends[fact.id] + timedelta(1), time(), self.memory.zone)
 
-    def on(self, day: date) -> list[str]:
-        return [row.text for row in self.db.rows(_ON, day=day)]
+    def on(self, day: date) -> list[Fact]:
+        return [Fact(*row) for row in self.db.rows(_ON, day=day)]
 
     def follow_ups(self) -> str:
         days = {"Yesterday": self.today() - timedelta(1), "Today": self.today()}
-        return " ".join(f"{name}: {text}" for name, day in days.items() for text in self.on(day))
+        return " ".join(f"{name}: {fact.text}" for name, day in days.items() for fact in self.on(day))
 
 
 def days_ahead(text: str, said_on: date) -> Iterator[tuple[date, bool]]:

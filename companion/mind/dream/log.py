@@ -121,10 +121,10 @@ class DreamLog:
 
     def _digest(self, name: str) -> None:
         db, calendar = self.dream.db, self.dream.calendar
-        newest = max((message.id for message in Messages(db).latest(1)), default=0)
+        newest = max((message.id for message in Messages(db).latest_from_user(1)), default=0)
         unanswered = db.position(_UNANSWERED) if newest == db.position(_HEARD) else 0
         unseen = self._eventful(LISTED, journal.c.dream_id > db.position(_DIGESTED))
-        today = "\n".join(f"- {text}" for text in calendar.on(calendar.today()))
+        today = "\n".join(f"- {fact.text}" for fact in calendar.on(calendar.today()))
         if (unseen or today) and unanswered < IGNORED_DIGESTS:
             text = paragraphs(
                 self.texts("digest"),

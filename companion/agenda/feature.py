@@ -1,0 +1,100 @@
+"""What the agenda offers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from zoneinfo import ZoneInfo
+
+from companion.agenda import phrases, tools
+from companion.agenda.commands import AgendaCommands
+from companion.agenda.items import items
+from companion.agenda.outreach.reaching import Reaching
+from companion.agenda.ringing import Ringing
+from companion.agent.feature import Command, Cue, Feature, Layer, Moment, OwnTable
+from companion.agent.tool import Effect
+from companion.core.config_types import parse_zone
+from companion.core.errors import Problem
+from companion.core.messages import Message
+from companion.core.texts import unmarked
+from companion.llm.identifiers import clip
+from companion.memory.words import sentences
+
+GLIMPSE_REMINDERS, GLIMPSE_LINES, GLIMPSE_CHARS = 12, 14, 120
+
+
+@dataclass(frozen=True)
+class Agenda:
+    commands: AgendaCommands
+    ringing: Ringing
+    reaching: Reaching
+    asked_in: Callable[[], Message | None]
+    store_zone: Callable[[ZoneInfo], object] | None  # The zone is the home's, so only its owner has this.
+
+    def feature(self) -> Feature:
+        commands, wishes = self.commands, self.reaching.wishes
+        desk = replace(commands.desk, asked_in=self.asked_in)
+        on_the_desk = (
+            tools.set_reminder,
+            tools.add_item,
+            tools.change_item,
+            tools.snooze_reminder,
+            tools.close_item,
+        )
+        cue = Cue(
+            tools.GROUP,
+            phrases.is_about_agenda,
+            lambda: bool(desk.items.at_hand()),
+            lambda sentence: phrases.plain_call(sentence, desk.items.at_hand()),
+            self._correction,
+        )
+        return Feature(
+            tools=[
+                *(tool.bind(desk) for tool in on_the_desk),
+                tools.read_agenda.bind(desk, commands.summaries),
+                tools.plan_focus.bind(commands.focus),
+                tools.reach_out.bind(wishes),
+                tools.set_timezone.bind(self._zone),
+            ],
+            commands=[
+                *commands.commands(),
+                Command("reach", wishes.set, "[TOPIC on|off|HH:MM]", Effect.WRITE),
+                Command("timezone", self._zone, "[ZONE]", Effect.WRITE),
+            ],
+            cues=[cue],
+            layers=[Layer("agenda", self._glimpse)],
+            jobs=[self.ringing.errand()],
+            chat_jobs=[self.ringing.kind(), self.reaching.kind()],
+            tables=[OwnTable(items, self._describe, words=("text", "body"), sources="message_ids")],
+            awaiting=[desk.questions.awaited],
+            before_turn=[self.reaching.heard],
+            on_edit=[desk.follow_edit],
+        )
+
+    def _glimpse(self, moment: Moment) -> str:
+        """Enough for most questions, and the ids for most changes, without a call to look."""
+        if not any(map(phrases.is_about_agenda, moment.typed)):
+            return ""
+        views = self.commands.views
+        groups = [*views.days(0, 2, GLIMPSE_REMINDERS), *views.listing("shopping", GLIMPSE_LINES)]
+        lines = [line for line in unmarked(views.as_markdown(groups)).splitlines() if line]
+        return "\n".join(clip(line, GLIMPSE_CHARS) for line in lines[:GLIMPSE_LINES])
+
+    def _correction(self, reply: str) -> str:
+        is_empty_promise = any(map(phrases.claims_a_change, sentences(reply)))
+        return self.commands.desk.wording.texts("nothing_was_set") if is_empty_promise else ""
+
+    def _describe(self, item_id: int) -> str:
+        desk = self.commands.desk
+        [item] = desk.items.load(items.c.id == item_id)
+        return f"{desk.wording.texts(f'kind_{item.kind}')} {desk.wording.title(item)}"
+
+    def _zone(self, typed: str) -> str:
+        wording = self.commands.desk.wording
+        try:
+            zone = parse_zone(typed) if typed else wording.zone
+        except ValueError:
+            raise Problem(wording.texts("zone_unknown", zone=clip(typed, 40))) from None
+        if zone != wording.zone:
+            if not self.store_zone:
+                raise Problem(wording.texts("zone_not_yours"))
+            self.store_zone(zone)
+        return wording.texts("zone_is", zone=zone.key, time=f"{wording.clock().astimezone(zone):%H:%M}")

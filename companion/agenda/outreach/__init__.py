@@ -1,0 +1,1 @@
+"""Writing first, on the topics that the user has asked for."""

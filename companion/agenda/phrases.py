@@ -1,0 +1,96 @@
+"""What code can tell about the agenda from a message, in English and Arabic, before any model has read it."""
+
+import json
+import uuid
+
+import regex
+
+from companion.llm.prompt import ToolCall
+from companion.memory.words import fold
+
+LOOKED_AT = 4000  # Characters.
+
+# These two read folded text: lower case, with one spelling of each Arabic letter and no article.
+_SUBJECT = regex.compile(
+    r"""\b(?:remind\w*|snooze|alarm|timer|tasks?|to-?\ ?dos?|shopping|grocer\w+|(?:my|the)\ list
+    |(?:a|my|the)\ notes?|(?:note|jot|write)\ (?:\w+\ )?down|birthdays?|anniversar\w+|expir\w+|renew\w*
+    |subscriptions?|bills?|due|overdue|deadlines?|focus|briefing|weekly\ review|quiet\ hours|check\ in
+    |reach(?:ing)?\ out|time\ ?zone|wake\ me|ping\ me|don['’]?t\ let\ me\ forget
+    |agenda|schedule\w*|(?:push|move)\ (?:it|that|this)
+    |postpone|(?:what|anything)\b[^.?!]{0,30}\b(?:today|tomorrow|this\ week|coming\ up|plate)
+    |(?:every|each)\ (?:\w*day|morning|evening|week|month)
+    |[وف]?(?:ذكر\w*|نبه\w*|صحي?ني)|تذكير\w*|منبه|مهام\w*|مهمه|قايمه|قائمه|مشتريات|اغراض|ملاحظ\w+|ميلاد|ذكري
+    |[يت]نتهي|انتهاء|تجديد|اشتراك\w*|فاتوره|فواتير|جدول\w*|مواعيد\w*|تركيز
+    |اجل\w*|توقيت|عندي\ (?:يوم|بكره))\b""",
+    regex.VERBOSE,
+)
+_CLAIM = regex.compile(
+    r"""\bi(?:['’]ll|\ will|['’]m\ going\ to)\ (?:be\ sure\ to\ |make\ sure\ to\ )?
+        (?:(?:remind|text|message|ping|wake|nudge)\ you
+        |(?:set|send\ you)\ (?:up\ )?an?\ (?:reminder|alarm|timer))
+    |\bi(?:['’]ve|\ have)?\ (?:just\ )?(?:set|added|scheduled|created|moved|snoozed|cancell?ed)\b
+        [^.!?]{0,60}\b(?:reminder|alarm|timer|(?:shopping|to-?do|task)\ list)
+    |\breminder\ (?:is\ |has\ been\ )?(?:set|added|scheduled)|^⏰
+    |\b(?:سا|ب|راح\ ا|سوف\ ا)(?:ذكرك|نبهك)|\b(?:تم\ (?:ضبط|اضافه)|ضبطت|اضفت)\ [^.!؟]{0,30}(?:تذكير|منبه)""",
+    regex.VERBOSE | regex.MULTILINE,
+)
+_OFFER = regex.compile(r"\bif\b|\b(?:اذا|لو)\b|[?؟]\s*$")
+_YES = regex.compile(r"(?:yes|yeah|yep|y|sure|نعم|اي|ايه|ايوه|اكيد)(?:,? (?:please|delete it))?[.!]*")
+_NO = regex.compile(r"(?:no|nope|n|لا)(?:,? (?:thanks|keep it))?[.!]*")
+
+_POLITE = (
+    r"(?ix)^\W*(?:(?:please|hey|hi|ok(?:ay)?|and|also|(?:can|could|will|would)\ you|ممكن|لو\ سمحت)[\ ,]+)*"
+)
+_END = r"(?:,?\ please)?[.!?؟\s]*$"
+_REMIND = regex.compile(
+    r"""(?ix)(?<!(?:n['’]t|not|never|to|that|things?|they|these|those|لا)\ )
+    \b(?:remind\ me\b(?!,?\ (?:what|who|when|where|why|how|which|again|of)\b)|set\ an?\ reminder|wake\ me
+    |[وت]?ذكّ?ريني|[وت]?ذكّ?رني|نبّ?هني|صحّ?ني)"""
+)
+_SNOOZE = regex.compile(
+    rf"""{_POLITE}(?:snooze(?:\ (?:it|that|this))?|(?:push|move|postpone)\ (?:it|that|this)(?:\ back)?
+    |[أا]جّ?ل(?:ه|ها))\ (?<until>.+?){_END}"""
+)
+_LISTS = {
+    "shopping": r"(?:shopping|grocery)\ list|قائمة\ (?:التسوق|المشتريات)",
+    "task": r"(?:to-?\ ?do|task)\ list|tasks|(?:قائمة\ )?المهام",
+}
+_ADD = {
+    kind: regex.compile(
+        rf"""{_POLITE}(?:add|put|[أا]ضف|ضيف|حط)\ (?<text>.+?)\ (?:(?:to|on)\ (?:my\ |the\ |our\ )?
+        |(?:إلى|الى|في|على)\ |ل)(?:{name}){_END}"""
+    )
+    for kind, name in _LISTS.items()
+}
+
+
+def is_about_agenda(text: str) -> bool:
+    return bool(_SUBJECT.search(fold(text[:LOOKED_AT])))
+
+
+def claims_a_change(sentence: str) -> bool:
+    return bool(_CLAIM.search(plain := fold(sentence))) and not _OFFER.search(plain)
+
+
+def yes_or_no(text: str) -> str | None:
+    plain = fold(text).strip()
+    return "yes" if _YES.fullmatch(plain) else "no" if _NO.fullmatch(plain) else None
+
+
+def plain_call(sentence: str, last_sent: int | None) -> ToolCall | None:
+    """`last_sent` is the reminder that "push that to 6" would mean."""
+    if len(sentence) > LOOKED_AT // 4:
+        return None
+    if last_sent and (found := _SNOOZE.match(sentence)):
+        return _call("snooze_reminder", item_id=last_sent, until=found["until"])
+    if _REMIND.search(sentence):
+        return _call("set_reminder", text=sentence.strip())
+    for kind, pattern in _ADD.items():
+        if found := pattern.match(sentence):
+            text = regex.sub(r",? and ", ", ", found["text"]) if kind == "shopping" else found["text"]
+            return _call("add_item", kind=kind, text=text)
+    return None
+
+
+def _call(tool: str, **arguments: object) -> ToolCall:
+    return ToolCall(uuid.uuid4().hex[:9], tool, json.dumps(arguments, ensure_ascii=False))

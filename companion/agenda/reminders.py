@@ -1,0 +1,76 @@
+"""Gives reminders and scheduled prompts their times. The wall time and its zone are what is kept."""
+
+import zlib
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from companion.agenda.days import next_notice
+from companion.agenda.items import IS_OPEN, RINGING, TIMED, Item, Items, items
+from companion.agenda.times.rules import fields_of, is_elapsed
+from companion.agenda.times.when import When
+from companion.agenda.wording import AgendaWording
+from companion.core.errors import Problem
+from companion.jobs.ledger import Ledger
+from companion.jobs.outbox import Outbox, Said
+
+SHORTEST_GAP = {"reminder": timedelta(minutes=1), "prompt": timedelta(hours=1)}  # A prompt costs model calls.
+_ZONE = "agenda_zone"  # A checksum of the zone that the reminders were last set by.
+
+
+@dataclass(frozen=True)
+class Reminders:
+    items: Items
+    ledger: Ledger
+    wording: AgendaWording
+
+    def timing(self, kind: str, when: When, since: datetime) -> dict[str, Any]:
+        """The columns for a time. One that has passed since it was asked for goes out at once."""
+        if (gap := when.shortest_gap()) and gap < SHORTEST_GAP[kind]:
+            raise Problem(self.wording.texts(f"too_often_{kind}"))
+        if not (due := when.after(since)):
+            raise Problem(self.wording.texts("ask_past"))
+        return {"schedule": when.stored(), "due": due}
+
+    def retiming(self, item: Item, when: When, since: datetime) -> dict[str, object]:
+        """A single time for a series moves only its next message."""
+        columns = self.timing(item.kind, when, since)
+        return {"due": columns["due"]} if item.repeats and not when.rule else columns
+
+    def occurrence(self, item: Item) -> When | None:
+        """The one that a snooze is about: that which has just gone out, or else the next."""
+        now = self.wording.now()
+        moments = [moment for moment in (item.last_at, item.due) if moment]
+        if not (nearest := min(moments, key=lambda moment: abs(moment - now), default=None)):
+            return None
+        return When(
+            nearest.astimezone(self.wording.zone).replace(tzinfo=None, second=0, microsecond=0),
+            self.wording.zone,
+        )
+
+    def follow_zone(self) -> None:
+        """After a move, 09:00 is still 09:00. What was set as an instant stays that instant."""
+        db, zone = self.items.db, self.wording.zone
+        if db.position(_ZONE) == (checksum := zlib.crc32(zone.key.encode())):
+            return
+        with db.write():
+            db.advance(_ZONE, checksum)
+            moved = sum(map(self._bring_along, self.items.load(IS_OPEN, items.c.due.is_not(None))))
+            if moved:
+                said = Said(self.wording.texts("zone_followed", zone=zone.key, count=moved), is_notice=True)
+                Outbox(self.ledger).announce("zone", self.wording.now().isoformat(), said)
+                self.ledger.nudge(RINGING)
+
+    def _bring_along(self, item: Item) -> bool:
+        zone, now = self.wording.zone, self.wording.now()
+        if item.kind not in TIMED:
+            self.items.advance(item, due=item.due if item.due and item.due <= now else next_notice(item, now))
+            return False
+        if not (item.due and (old := item.when)) or old.is_pinned or old.zone == zone:
+            return False
+        if old.rule.startswith("FREQ") and is_elapsed(fields_of(old.rule)):
+            return False
+        is_snoozed = old.after(item.due - timedelta(seconds=1)) != item.due
+        due = item.due if is_snoozed else item.due.astimezone(old.zone).replace(tzinfo=zone)
+        self.items.advance(item, schedule=old.moved_to(zone).stored(), due=due)
+        return True
