@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from benchmarks.rig import chatter, fresh, spread, write_history
+from companion.core.home import Home
 from companion.llm.fit import estimate_tokens
 from tests.fakes.model import ScriptedModel
 from tests.fakes.server import wait_until
@@ -27,6 +28,8 @@ class Contender:
     model: ScriptedModel
     telegram: BotApi
     has_chain: bool
+    home: Home | None = None
+    pid: int | None = None
     totals: list = field(default_factory=list)
     shares: list = field(default_factory=list)
 
@@ -85,8 +88,9 @@ def ours(messages, prepare=lambda home: None):
             cli("import", write_history(cli.home.root.parent / "history.jsonl", messages), "--me", "Mira")
         cli("ask", "/start")  # Or the first reply would come with the notice that it is an AI.
         prepare(cli.home)
-        cli.spawn("run")
-        yield Contender(f"companion, {messages:,} messages", model, telegram, has_chain=True)
+        yield Contender(
+            f"companion, {messages:,} messages", model, telegram, True, cli.home, cli.spawn("run").pid
+        )
 
 
 def main():

@@ -9,6 +9,7 @@ from datetime import timedelta
 import httpx
 
 from benchmarks.charts import fill_diary
+from benchmarks.reminders import fill_reminders
 from benchmarks.rig import chatter, fresh, spread, write_history
 from companion.app import App
 from companion.core.config_file import load_config
@@ -21,7 +22,8 @@ from tests.fakes.server import free_port, wait_until
 
 MESSAGES, FACTS, CARDS, MOODS, NIGHTS, TRACED_TURNS, PROPOSALS = 100_000, 10_000, 500, 5000, 1800, 1500, 200
 AGENTS = ("driver", "memory", "classifier", "mood", "introspection")
-PAGES = """/ /history /history?at=50000 /history?q=who+lost+the+kayak /memory /memory?q=kayak
+PAGES = """/ /agenda/week /agenda/reminders /agenda/radar /history /history?at=50000
+    /history?q=who+lost+the+kayak /memory /memory?q=kayak
     /memory/cards/home /memory/facts/1 /memory/graph /review /mood /mood?span=year /mood/insights /persona
     /dreams /traces /traces/{turn} /traces/other /status /mood/chart.png?span=year"""
 ROUNDS = 15
@@ -64,6 +66,7 @@ def fill(cli, share):
     """With that share of five years. Returns the last turn."""
     history = write_history(cli.home.root.parent / "history.jsonl", round(MESSAGES * share))
     cli("import", history, "--me", "Mira")
+    fill_reminders(round(FACTS * share), cli.home)
     fill_diary(cli.home, round(MOODS * share), days=NIGHTS * share)
     with closing(App(cli.home, load_config(cli.home))) as app:
         person = app.person()

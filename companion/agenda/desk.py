@@ -58,10 +58,9 @@ class Desk:
             if not found and (day or kind != "task"):
                 raise Unclear("no_time", rest=text)
         except Unclear as unclear:
-            has_choices = day is None and unclear.choices
-            return self.questions.when(
-                self._add(kind, unclear.rest if has_choices else text, **values), unclear
-            )
+            # "Next week" says something, and stays in the text until there is a day.
+            rest = unclear.rest if day is None and unclear.reason != "vague" else text
+            return self.questions.when(self._add(kind, rest, body=day or text, **values), unclear)
         if found:
             values |= self._dating(kind, on_day(found.date, found.rule, found.repeats))
         return self._receipt(
@@ -172,14 +171,14 @@ class Desk:
 
     def _set(self, item: Item, when: When | None, **values: Any) -> Said:
         if when and item.kind in TIMED:
-            values |= self.reminders.retiming(item, when, self._now()) | {"body": ""}
+            values |= self.reminders.retiming(item, when, self._now())
         elif when:
             keeps_rule = item.repeats and not when.rule and item.kind != "occasion"
             values |= {"day": when.wall.date()} if keeps_rule else self._dating(item.kind, when)
         if item.kind == "occasion":
             values["due"] = self._notice(replace(item, **values))
         if when:
-            values |= {"state": "open", "choices": []}
+            values |= {"state": "open", "choices": [], "body": ""}
             self.questions.settled()
         return self._receipt(
             self.items.change(item, **values), is_new=bool(when) and item.kind in TIMED and not item.when

@@ -88,9 +88,9 @@ def read_answer(item: Item, typed: str, now: datetime) -> When:
 
 
 def read_day_answer(item: Item, typed: str, today: date) -> Day | None:
-    """An item with no day yet may have half of one in its text, such as "monthly"."""
+    """An item with no day yet may have half of one already, such as "monthly"."""
     with suppress(Unclear):
-        if not item.when and (day := read_day(f"{item.text} {typed}", today, past_too=True)) and day.rule:
+        if not item.when and (day := read_day(f"{item.body} {typed}", today, past_too=True)) and day.rule:
             return day
     return read_day(typed, today, past_too=True)
 

@@ -10,6 +10,7 @@ import regex
 from pydantic import BaseModel, ValidationError
 
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.llm.prompt import ToolCall
 
 M = TypeVar("M", bound=BaseModel)
@@ -42,7 +43,7 @@ def read_structured(output: type[M], text: str) -> M:
             return output.model_validate(found)
         except ValidationError as error:
             fault = fault or describe(error)
-    raise BadAnswer(f"the answer was not the JSON asked for ({fault or 'no JSON object in it'}).")
+    raise BadAnswer(Cause("not_json", fault=fault or "no JSON object in it"))
 
 
 @cache

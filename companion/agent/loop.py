@@ -14,6 +14,7 @@ from companion.agent.steps import Step, Steps
 from companion.agent.traces import Traces
 from companion.core.db import Database
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.llm.gateway import Model, Show
 from companion.llm.prompt import Answer, Part, Request
 from companion.llm.streaming import before
@@ -73,7 +74,7 @@ class Loop:
                 return cast(T, "")
             try:
                 if is_written:
-                    raise BadAnswer("the answer held a tool call written as text.")
+                    raise BadAnswer(Cause("call_as_text"))
                 return _read(agent, answer.text)
             except BadAnswer as fault:
                 await trace("rejected", why=str(fault))
@@ -154,5 +155,5 @@ def _read(agent: Agent[T], text: str) -> T:
     if issubclass(agent.output, Output):
         return cast(T, read_structured(agent.output, text))
     if not text:
-        raise BadAnswer("the model's answer was empty.")
+        raise BadAnswer(Cause("empty_answer"))
     return cast(T, text)

@@ -6,6 +6,7 @@ import warnings
 
 from companion.archive.formats import HEAD_BYTES, format_of
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 
 MAX_BYTES = 100 * 10**6
 MAX_CHARS = 5 * 10**6
@@ -14,15 +15,15 @@ MAX_PAGES = 3000
 
 def text_of(content: bytes) -> str:
     if len(content) > MAX_BYTES:
-        raise Problem(f"it is over {MAX_BYTES // 10**6} MB. Split it.")
+        raise Problem(Cause("document_bytes", limit=MAX_BYTES // 10**6))
     kind = format_of(content[:HEAD_BYTES])
     if kind not in ("pdf", "html", "text"):
-        raise Problem("it is not text, Markdown, HTML or PDF. For a chat export, use `companion import`.")
+        raise Problem(Cause("document_kind"))
     text = {"pdf": _pdf, "html": _html, "text": _plain}[kind](content)
     if not text.strip():
         raise Problem("it holds no text." + " A scan needs OCR first." * (kind == "pdf"))
     if len(text) > MAX_CHARS:
-        raise Problem(f"it has over {MAX_CHARS:,} characters. Split it.")
+        raise Problem(Cause("document_chars", limit=MAX_CHARS))
     return "\n".join(text.encode(errors="replace").decode().splitlines())
 
 
@@ -32,7 +33,7 @@ def _plain(content: bytes) -> str:
             return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         pass
-    raise Problem("it is not a PDF, HTML or UTF-8 text. Save it again as one of those.")
+    raise Problem(Cause("document_encoding"))
 
 
 def _html(content: bytes) -> str:
@@ -55,7 +56,7 @@ def _pdf(content: bytes) -> str:
         if len(pages) <= MAX_PAGES:
             return "\n\n".join(page.extract_text() for page in pages)
     except pypdf.errors.FileNotDecryptedError:
-        raise Problem("it is locked with a password. Save a copy without one.") from None
+        raise Problem(Cause("pdf_locked")) from None
     except Exception as error:  # A damaged file makes pypdf raise errors of any type.
-        raise Problem(f"the PDF cannot be read ({type(error).__name__}). Save it again.") from error
-    raise Problem(f"it has over {MAX_PAGES:,} pages. Split it.")
+        raise Problem(Cause("pdf_unreadable", error=type(error).__name__)) from error
+    raise Problem(Cause("pdf_pages", limit=MAX_PAGES))

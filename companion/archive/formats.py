@@ -13,6 +13,7 @@ import ijson
 
 from companion.archive import chats
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 
 HEAD_BYTES = 65_536
 MAX_UNPACKED_BYTES = 20 * 10**9
@@ -32,7 +33,7 @@ _TITLE_LINES = 5  # That may stand above the first message.
 
 def format_of(head: bytes) -> Format:
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise Problem("it is not UTF-8 text. Save it again as UTF-8.")
+        raise Problem(Cause("not_utf8"))
     head = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if head.startswith(b"PK\x03\x04"):
         return "zip"
@@ -76,9 +77,7 @@ def _zipped(stream: IO[bytes], zone: ZoneInfo, wanted: Collection[str]) -> chats
                 m for m in archive.infolist() if _EXPORT.search(m.filename) and "__MACOSX" not in m.filename
             ]
             if not members:
-                raise Problem(
-                    "it is a ZIP or an office file, with no chat export. Save a document as PDF or text."
-                )
+                raise Problem(Cause("zip_without_chat"))
             if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
                 raise Problem(f"it unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB.")
             for member in sorted(members, key=lambda member: Path(member.filename).name):

@@ -93,7 +93,7 @@ class Commands:
                 return page(said.text, number, f"{name} {argument}".strip(), self._texts)
             return said
         except Problem as problem:
-            return Said(str(problem), is_notice=True)
+            return Said(self._texts.why(problem), is_notice=True)
 
     def _is_list(self, name: str, argument: str) -> bool:
         command, _ = self._find(name, argument)

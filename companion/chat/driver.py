@@ -17,7 +17,7 @@ from companion.chat.context import Assembly, Context
 from companion.core.config import Config
 from companion.core.errors import Problem
 from companion.core.messages import Message
-from companion.core.texts import paragraphs
+from companion.core.texts import Cause, paragraphs
 from companion.llm.fit import estimate_tokens
 from companion.llm.gateway import Model, Show
 from companion.llm.streaming import before
@@ -91,7 +91,7 @@ class Driver:
         ]
         reply = paragraphs("".join(kept).strip(), *([] if steps.has_receipt else corrections), *added)
         if not (reply or steps.has_receipt):
-            raise Problem("the model's answer was not fit to send.")
+            raise Problem(Cause("unfit_answer"))
         return reply
 
     def _equip(self, steps: Steps, assembly: Assembly) -> None:

@@ -10,6 +10,7 @@ from companion.agent.agent import Agent, Limits
 from companion.agent.loop import Loop
 from companion.agent.prompts import Prompts
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.llm.fit import IMAGE_TOKENS
 from companion.llm.gateway import Model
 from companion.llm.identifiers import clip
@@ -57,13 +58,9 @@ def bare(content: bytes) -> bytes:
         side = min(LONGEST, round(SIDE * math.sqrt(max(1, 0.75 * max(photo.size) / min(photo.size)))))
         photo.thumbnail((side, side))
     except Image.DecompressionBombError:
-        raise Problem(
-            f"it has over {MAX_PIXELS // 10**6} million pixels. Send it as a photo, not as a file."
-        ) from None
+        raise Problem(Cause("photo_pixels", limit=MAX_PIXELS // 10**6)) from None
     except (OSError, ValueError, SyntaxError):
-        raise Problem(
-            "it is damaged, or of a kind such as HEIC. Send it as a photo, not as a file."
-        ) from None
+        raise Problem(Cause("photo_damaged")) from None
     fresh, jpeg = Image.new("RGB", photo.size, "white"), io.BytesIO()
     fresh.paste(photo, mask=photo)
     fresh.save(jpeg, "JPEG", quality=85)

@@ -2,7 +2,11 @@
 
 import re
 import tomllib
+from functools import cache
 from pathlib import Path
+from typing import Any, Self
+
+from companion.core.errors import Problem
 
 _LOCALES = Path(__file__).parent / "locales"
 _MARKUP = re.compile(r"[\\`*_\[\]<>~|&$]")
@@ -12,18 +16,51 @@ def languages() -> list[str]:
     return sorted(file.stem for file in _LOCALES.glob("*.toml"))
 
 
+@cache
+def _catalogue(language: str) -> dict[str, Any]:
+    return tomllib.loads((_LOCALES / f"{language}.toml").read_text(encoding="utf-8"))
+
+
+class Cause(str):
+    """The text `cause_<key>`, for code that knows no user. It is English until `Texts` meets it."""
+
+    __slots__ = ("key", "values")
+    key: str
+    values: dict[str, object]
+
+    def __new__(cls, key: str, /, **values: object) -> Self:
+        cause = super().__new__(cls, _catalogue("en")[f"cause_{key}"].format(**values))
+        cause.key, cause.values = key, values
+        return cause
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, object]]:
+        return (self.key,), self.values
+
+
 class Texts:
     """English stands in for whatever a language lacks."""
 
     def __init__(self, language: str) -> None:
-        self._texts: dict[str, str] = {}
-        for name in ("en", language.lower().replace("_", "-").split("-")[0]):
-            if name in languages():
-                self.language = name
-                self._texts |= tomllib.loads((_LOCALES / f"{name}.toml").read_text(encoding="utf-8"))
+        wanted = language.lower().replace("_", "-").split("-")[0]
+        self.language = wanted if wanted in languages() else "en"
+        self._texts = _catalogue("en") | _catalogue(self.language)
+        self._words: dict[str, str] = self._texts.get("words", {})
 
     def __call__(self, key: str, /, **values: object) -> str:
-        return self._texts[key].format(**values)
+        told = {name: self.why(v) if isinstance(v, Cause | Problem) else v for name, v in values.items()}
+        return str(self._texts[key]).format(**told)
+
+    def why(self, problem: Problem | str) -> str:
+        cause = str(problem) if isinstance(problem, Problem) else problem
+        return self(f"cause_{cause.key}", **cause.values) if isinstance(cause, Cause) else cause
+
+    def word(self, stored: str) -> str:
+        """Something that is stored in English, such as the name of a feeling."""
+        return self._words.get(stored, stored)
+
+    def stored(self, typed: str) -> str:
+        """The other way round."""
+        return next((stored for stored, word in self._words.items() if word == typed.strip()), typed)
 
 
 def paragraphs(*parts: str) -> str:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from companion.core.db import Database
 from companion.core.errors import Problem
 from companion.core.secrets import redact
+from companion.core.texts import Cause
 from companion.jobs.kind import Commit, Kind, NotNow
 from companion.jobs.ledger import ClaimLost, Job, Ledger
 
@@ -54,7 +55,7 @@ async def work(db: Database, ledger: Ledger, kind: Kind, key: str) -> None:
 
 async def _run(kind: Kind, job: Job) -> Commit | None:
     if job.failures >= kind.tries:
-        raise Problem("the process ended each time that this ran. See `companion logs`.")
+        raise Problem(Cause("job_kills_process"))
     async with asyncio.timeout(kind.timeout.total_seconds()):
         return await kind.run(job)
 
@@ -63,6 +64,7 @@ def explain(key: str, error: Exception) -> str:
     """Log why a job failed, and return the cause in words fit for its user."""
     if isinstance(error, Problem):
         log.warning("%s: %s", key, error)
-        return redact(str(error))
+        cause = str(error)
+        return cause if redact(cause) == cause else redact(cause)  # Untouched, it can be translated.
     log.error("%s failed", key, exc_info=error)
-    return f"an unexpected {type(error).__name__}. See `companion logs`."
+    return Cause("unexpected", error=type(error).__name__)

@@ -1,6 +1,7 @@
 """The ways a model call fails."""
 
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.jobs.kind import NotNow
 
 
@@ -18,4 +19,4 @@ class PromptTooLong(ModelRefused):
 
 class CannotSee(ModelRefused):
     def __init__(self, model: str) -> None:
-        super().__init__(f"{model} cannot see images. Name one that can as `models.vision`.")
+        super().__init__(Cause("cannot_see", model=model))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from companion.core.config import Models, ModelSpec, Role
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.llm.backends import Backend
 from companion.llm.engines import Engines
 from companion.llm.errors import CannotSee, ModelRefused, ModelUnavailable, PromptTooLong
@@ -147,8 +148,7 @@ class Model:
                 await self._engines.generate(backend, sent, answer, progress)
         except TimeoutError:
             raise ModelUnavailable(
-                f"{backend.spec.model} was silent for {backend.patience:g} seconds. "
-                "Raise its `timeout` if it is slow."
+                Cause("model_silent", model=backend.spec.model, seconds=backend.patience)
             ) from None
 
     def _outgoing(self, backend: Backend, request: Request) -> Request:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from companion.core.clock import Clock
 from companion.core.config import Budget
 from companion.core.db import Database, Instant, metadata
+from companion.core.texts import Cause
 from companion.jobs.schedule import next_daily
 from companion.llm.errors import ModelUnavailable
 from companion.llm.prompt import Usage
@@ -66,7 +67,7 @@ class Meter:
             if used >= getattr(self._budget, key) * share:
                 now = self._clock()
                 raise ModelUnavailable(
-                    f"today's budget is used up. It renews at midnight, or raise `budget.{key}`.",
+                    Cause("budget_spent", setting=key),
                     wait=next_daily(time(), self._zone, now)[1] - now,
                 )
 

@@ -13,6 +13,7 @@ from sqlalchemy.dialects.sqlite import insert
 from companion.core.db import Database, metadata
 from companion.core.errors import Problem
 from companion.core.files import read_text, write_text
+from companion.core.texts import Cause
 from companion.memory.cards import Card, slug_of
 from companion.memory.edits import edits, reason_for
 from companion.memory.markdown import parse, render, stamped
@@ -91,9 +92,7 @@ class CardFiles:
         file = self._folder / name
         try:
             if file.stat().st_size > MAX_FILE_BYTES:
-                raise Problem(
-                    f"it is over {MAX_FILE_BYTES // 10**6} MB. Use `companion import` for documents."
-                )
+                raise Problem(Cause("card_bytes", limit=MAX_FILE_BYTES // 10**6))
             with self._db.write():
                 return self._apply(file, read_text(file))
         except (Problem, OSError) as problem:
@@ -107,7 +106,7 @@ class CardFiles:
             return False
         page = parse(text)
         if page.slug not in (None, slug_of(file.stem)) or (last and last.name != file.name):
-            raise Problem("it is a copy of another card's file. Move its lines to that one, and delete it.")
+            raise Problem(Cause("card_copy"))
         # As when an editor is halfway through saving.
         is_blank = not (page.title or page.lines or page.summary)
         if is_blank and not card:

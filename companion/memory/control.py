@@ -261,7 +261,8 @@ class Control:
     def _told(self, entry: Entry) -> str:
         state = "" if entry.state == "applied" else f", {self._texts(f'state_{entry.state}')}"
         action = self._texts(f"did_{entry.action}")
-        return f"{action} ({entry.actor}: {entry.reason}; c{entry.change_id}{state})"
+        actor, reason = map(self._texts.word, (entry.actor, entry.reason))
+        return f"{action} ({actor}: {reason}; c{entry.change_id}{state})"
 
     def _lines(self, hits: Sequence[Hit], query: str) -> str:
         return "\n".join(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.memory.cards import Card
 from companion.memory.changes import AddFact, Change, Edge, Pin, Redate, Retire, Summarise
 from companion.memory.facts import Fact, check_text, dated
@@ -52,7 +53,7 @@ def edits(memory: Memory, card: Card, page: Page) -> list[Change]:
                 check_text(line.text)
                 changes.append(AddFact(line.text, card.slug, card.kind, importance=STATED_IMPORTANCE))
         except Problem as problem:
-            raise Problem(f"line {line.number}: {problem}") from None
+            raise Problem(Cause("on_line", number=line.number, problem=problem)) from None
 
     def was_shown(fact: Fact) -> bool:
         """In the file as it was written, or typed into it and saved without loading it again."""

@@ -14,6 +14,7 @@ from companion.core.db import LISTED, Database, Instant, listed, metadata
 from companion.core.errors import Problem
 from companion.core.messages import messages
 from companion.core.secrets import redact
+from companion.core.texts import Cause
 from companion.memory.words import signs, words
 
 MAX_FACT_CHARS = 1000
@@ -136,15 +137,11 @@ def dated(since: datetime, until: datetime | None, zone: ZoneInfo) -> str:
 def check_text(text: str) -> None:
     """Raise unless this may be kept as a fact."""
     if not text.strip():
-        raise Problem("There is nothing to remember. Give the fact as text.")
+        raise Problem(Cause("fact_empty"))
     if len(text) > MAX_FACT_CHARS:
-        raise Problem(
-            f"A fact has at most {MAX_FACT_CHARS:,} characters, and this has {len(text):,}. Split it."
-        )
+        raise Problem(Cause("fact_chars", limit=MAX_FACT_CHARS, length=len(text)))
     if redact(text) != text:
-        raise Problem(
-            "That looks like a password or a key, so it was not saved. Keep it in a password manager."
-        )
+        raise Problem(Cause("fact_secret"))
 
 
 class Facts:

@@ -15,6 +15,7 @@ from pydantic_core import to_jsonable_python
 from companion.core.clock import Clock
 from companion.core.db import Database, Instant, listed, metadata
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.jobs.ledger import Ledger
 from companion.memory.cards import cards
 from companion.memory.facts import facts, sources
@@ -132,9 +133,9 @@ class Journal:
 
     def accept(self, change_id: int) -> list[Entry]:
         """A part that has been overtaken meanwhile is left out."""
-        entries = self._change(change_id, "proposed", "There is no such proposal.")
+        entries = self._change(change_id, "proposed", "no_proposal")
         if self._is_moot(change_id):
-            raise Problem("The facts behind that proposal have changed since.")
+            raise Problem(Cause("proposal_moot"))
         for entry in [entry for entry in entries if not self._is_overtaken(entry)]:
             self._write(entry.subject, entry.after)
             self._record(Author("user", f"accepted c{change_id}"), "accept", entry.subject, {})
@@ -142,12 +143,12 @@ class Journal:
         return entries
 
     def reject(self, change_id: int) -> list[Entry]:
-        entries = self._change(change_id, "proposed", "There is no such proposal.")
+        entries = self._change(change_id, "proposed", "no_proposal")
         self._set_state(change_id, "rejected")
         return entries
 
     def undo(self, change_id: int) -> list[Entry]:
-        entries = self._change(change_id, "applied", "There is no such change to undo.")
+        entries = self._change(change_id, "applied", "no_change")
         is_later = (journal.c.id > entries[-1].id) & journal.c.action.in_(_OVERWRITING) & _UNDOABLE
         for entry in entries:
             # A dream may have let another fact go in favour of this one.
@@ -158,7 +159,7 @@ class Journal:
                 is_relied_on if entry.action == "add" and entry.fact_id else sa.false()
             )
             if later := self._load(touches, is_later):
-                raise Problem(f"c{later[-1].change_id} has changed that since. Undo it first.")
+                raise Problem(Cause("undo_later_first", id=later[-1].change_id))
         by = Author("user", f"undid c{change_id}")
         for entry in reversed(entries):
             if message_id := entry.after.get("source"):
@@ -251,7 +252,7 @@ class Journal:
     def _change(self, change_id: int, state: State, otherwise: str) -> list[Entry]:
         where = (journal.c.change_id == change_id, journal.c.state == state, journal.c.action.not_in(_FINAL))
         if not (entries := self._load(*where, journal.c.action != "keep")):
-            raise Problem(otherwise)
+            raise Problem(Cause(otherwise))
         return entries
 
     def _now(self, subject: Subject, names: Collection[str]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.memory.cards import Card
 from companion.memory.facts import Fact, dated
 
@@ -33,12 +34,12 @@ class Line:
         try:
             days = [date.fromisoformat(day) for day in self.dates.lower().split(" to ", 1)]
         except ValueError:
-            raise Problem("Write its date as 2026-04-01, or as 2026-04-01 to 2026-06-30.") from None
+            raise Problem(Cause("card_date")) from None
         if days[0].year < 1000 or days[-1] > now.astimezone(zone).date():
-            raise Problem("Its dates must be past ones. Put a planned date in the fact's own words.")
+            raise Problem(Cause("card_date_ahead"))
         since, *until = (datetime.combine(day, time(), zone) for day in days)
         if until and until[0] < since:
-            raise Problem("It ends before it begins.")
+            raise Problem(Cause("card_dates_reversed"))
         return since, next(iter(until), None)
 
 

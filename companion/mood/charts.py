@@ -74,7 +74,13 @@ class _Chart:
         self._write(LEFT, 0.868, self._texts("chart_counts", **counts), 11, color=self._faint)
         self._write(RIGHT, 0.945, f"{mean:.1f} / 7", 17, weight="bold", ha="right")
         self._write(
-            RIGHT, 0.902, self._vocabulary.valence(mean).name, 11, width=0.36, color=self._faint, ha="right"
+            RIGHT,
+            0.902,
+            self._texts.word(self._vocabulary.valence(mean).name),
+            11,
+            width=0.36,
+            color=self._faint,
+            ha="right",
         )
 
     def week(self) -> None:
@@ -142,8 +148,10 @@ class _Chart:
                 color=LIGHT.paper if number in (1, 2, 7) else LIGHT.ink,
                 ha="center",
             )
-        self._write(LEFT, 0.264, valences[0].name, 9.5, width=0.4, color=self._faint)
-        self._write(RIGHT, 0.264, valences[-1].name, 9.5, width=0.4, color=self._faint, ha="right")
+        self._write(LEFT, 0.264, self._texts.word(valences[0].name), 9.5, width=0.4, color=self._faint)
+        self._write(
+            RIGHT, 0.264, self._texts.word(valences[-1].name), 9.5, width=0.4, color=self._faint, ha="right"
+        )
 
     def top_words(
         self,
@@ -163,7 +171,7 @@ class _Chart:
         for row, (word, count) in enumerate(counts[:TOP_WORDS]):
             mean = fmean(entry.valence for entry in self._entries if word in words_of(entry))
             axes.barh(row, count, height=0.55, color=self._colour(mean))
-            self._write(left, 0.163 - 0.038 * row, word, 10.5, width=WORD_WIDTH)
+            self._write(left, 0.163 - 0.038 * row, self._texts.word(word), 10.5, width=WORD_WIDTH)
             self._write(left + 0.41, 0.163 - 0.038 * row, str(count), 9.5, color=self._faint, ha="right")
 
     def _trend(self, day: date) -> float:

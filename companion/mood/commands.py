@@ -101,12 +101,21 @@ class MoodCommands:
         """Such as `6 happy, work: a good review`."""
         head, _, note = reading.partition(":")
         vocabulary = self._wording.vocabulary
-        names = "|".join(map(re.escape, sorted(vocabulary.names, key=len, reverse=True)))
+        names = "|".join(
+            map(
+                re.escape,
+                sorted({*vocabulary.names, *map(self._texts.word, vocabulary.names)}, key=len, reverse=True),
+            )
+        )
         if not (found := re.fullmatch(rf"(?is)\s*([1-7]|{names})(?:[\s,]+(.*))?", head.rstrip())):
             raise Problem(self._texts("mood_usage", reading=READING))
         known = [*vocabulary.all_labels, *vocabulary.associations]
-        phrases = spelled(re.split("[,،]", found[2] or ""), known, keep_others=True)
-        words = [word for phrase in phrases for word in ([phrase] if phrase in known else phrase.split())]
+        phrases = spelled(map(self._texts.stored, re.split("[,،]", found[2] or "")), known, keep_others=True)
+        words = [
+            self._texts.stored(word)
+            for phrase in phrases
+            for word in ([phrase] if phrase in known else phrase.split())
+        ]
         if unknown := [word for word in words if not spelled([word], known)]:
             raise Problem(self._texts("mood_unknown_word", word=clip(unknown[0], 40)))
         if len(note) > MAX_NOTE_CHARS:

@@ -20,6 +20,7 @@ from sqlalchemy.dialects.sqlite import insert
 from companion.archive.records import Unreadable, read_time
 from companion.core.db import Database, metadata
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.llm.identifiers import clip
 from companion.mood.entries import MAX_NOTE_CHARS, Diary, Entry
 from companion.mood.vocabulary import Vocabulary, spelled
@@ -78,7 +79,7 @@ def read_daylio(
             words = spelled(row["activities"].split("|"), vocabulary.associations, keep_others=True)
             entries.append(Entry(moment, valence, (), words, _note(row)))
         except Problem as problem:
-            raise Problem(f"line {row.line}: {problem}") from None
+            raise Problem(Cause("on_line", number=row.line, problem=problem)) from None
     return entries[::-1]  # Daylio writes the newest first.
 
 

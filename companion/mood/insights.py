@@ -70,6 +70,8 @@ def tell_insights(entries: Sequence[Entry], wording: Wording) -> str:
             name = wording.day(date.fromisocalendar(2024, 1, int(name) + 1), "EEEE")
         elif kind == "hours":
             name = f"{texts(f'insights_{name}')} ({HOURS[name].start:02}–{HOURS[name].stop})"
+        else:
+            name = texts.word(name)
         key = "insight_better" if insight.mean > insight.other_mean else "insight_worse"
         lines.append(f"- {texts(key, name=name, **vars(insight))}")
     return "\n".join(

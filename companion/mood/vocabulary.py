@@ -23,9 +23,6 @@ class Valence(Section):
     emoji: Word
     colour: str = Field(pattern=r"^#[0-9A-Fa-f]{6}$")
 
-    def __str__(self) -> str:
-        return f"{self.emoji} {self.name}"
-
 
 class Tiers(Section):
     unpleasant: Words

@@ -131,11 +131,15 @@ class Wizard:
 
         step, place = draft.step, STEPS.index(draft.step)
         if step == "valence":
-            valences = reversed([*enumerate(self._wording.vocabulary.valences, 1)])
-            buttons = [button(str(valence), f"valence {n}", starts_row=True) for n, valence in valences]
+            buttons = [
+                button(self._wording.level(n), f"valence {n}", starts_row=True) for n in range(7, 0, -1)
+            ]
         elif step in ("labels", "associations"):
             picked, words = getattr(draft, step), self._choices(draft, step)
-            buttons = [button(f"{'✓ ' * (word in picked)}{word}", f"{step} {_key(word)}") for word in words]
+            buttons = [
+                button(f"{'✓ ' * (word in picked)}{self._texts.word(word)}", f"{step} {_key(word)}")
+                for word in words
+            ]
         else:
             buttons = [button(self._texts("mood_save"), "save")]
             buttons += [button(self._texts("mood_add_note"), "go note")] * (step == "finish")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from zoneinfo import ZoneInfo
 
@@ -28,7 +28,15 @@ class Wording:
         return load_vocabulary(self.resources)
 
     def feeling(self, entry: Entry) -> str:
-        return f"{self.vocabulary.valence(entry.valence)}{' ·' * bool(entry.labels)} {entry.about}".strip()
+        return f"{self.level(entry.valence)}{' ·' * bool(entry.labels)} {self.about(entry)}".strip()
+
+    def level(self, value: float) -> str:
+        valence = self.vocabulary.valence(value)
+        return f"{valence.emoji} {self.texts.word(valence.name)}"
+
+    def about(self, entry: Entry) -> str:
+        labels, areas = ([*map(self.texts.word, words)] for words in (entry.labels, entry.associations))
+        return replace(entry, labels=labels, associations=areas).about
 
     def line(self, entry: Entry) -> str:
         note = f' "{clip(" ".join(entry.note.split()), NOTE_CHARS)}"' if entry.note else ""
@@ -36,12 +44,11 @@ class Wording:
 
     def summary(self, entries: Sequence[Entry]) -> str:
         mean = sum(entry.valence for entry in entries) / len(entries)
-        lines = [
-            self.texts("mood_summary", valence=self.vocabulary.valence(mean), mean=mean, count=len(entries))
-        ]
+        lines = [self.texts("mood_summary", valence=self.level(mean), mean=mean, count=len(entries))]
         for key, words in (("mood_feelings", feelings(entries)), ("mood_areas", areas(entries))):
             if words:
-                lines.append(f"{self.texts(key)}: {', '.join(clip(word, 100) for word, _ in words[:3])}.")
+                listed = ", ".join(clip(self.texts.word(word), 100) for word, _ in words[:3])
+                lines.append(f"{self.texts(key)}: {listed}.")
         return " ".join(lines)
 
     def day(self, day: date, pattern: str) -> str:
@@ -53,7 +60,7 @@ class Wording:
         names = self.vocabulary.names
         if re.fullmatch(r"[1-7]", typed.strip()):
             return int(typed)
-        if not (found := spelled([typed], names)):
+        if not (found := spelled([self.texts.stored(typed)], names)):
             raise Problem(self.texts("mood_bad_valence", typed=clip(typed, 40), names=", ".join(names)))
         return names.index(found[0]) + 1
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 
 if TYPE_CHECKING:
     from av import AudioFrame
@@ -49,7 +50,7 @@ def decode(content: bytes, rate: int) -> Samples:
         if count > (MAX_SECONDS + 1) * rate:
             raise Problem(TOO_LONG)
     if not parts:
-        raise Problem("it is damaged, or is not audio. OGG, MP3, M4A, WAV and FLAC work.")
+        raise Problem(Cause("audio_damaged"))
     return np.concatenate(parts)
 
 
@@ -62,7 +63,7 @@ def _frames(content: bytes) -> Iterator["AudioFrame"]:
         av.open(io.BytesIO(content), "r", options=_ONLY_SOUND, metadata_errors="ignore") as file,
     ):
         if not file.streams.audio:
-            raise Problem("it has no sound track.")
+            raise Problem(Cause("audio_none"))
         for packet in file.demux(file.streams.audio[0]):
             with suppress(av.FFmpegError):
                 yield from packet.decode()

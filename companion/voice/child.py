@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 
 T = TypeVar("T")
 
@@ -61,7 +62,7 @@ def _exchange(process: subprocess.Popen[bytes], call: object) -> Any:
         process.stdin.flush()
         return pickle.load(process.stdout)
     except (EOFError, OSError, pickle.UnpicklingError):
-        raise Problem("the speech model's process ended, most likely for lack of memory.") from None
+        raise Problem(Cause("speech_died")) from None
 
 
 def _serve() -> None:
@@ -78,7 +79,7 @@ def _serve() -> None:
             except Problem as problem:
                 result = problem
             except Exception as error:  # noqa: BLE001
-                result = Problem(f"the speech model failed ({type(error).__name__}: {str(error)[:200]}).")
+                result = Problem(Cause("speech_failed", kind=type(error).__name__, error=str(error)[:200]))
             pickle.dump(result, results)
             results.flush()
 

@@ -9,6 +9,7 @@ from companion.core.config import Speech, SpeechToText, TextToSpeech
 from companion.core.config_types import is_loopback
 from companion.core.errors import Problem
 from companion.core.secrets import redact
+from companion.core.texts import Cause
 from companion.jobs.kind import NotNow
 
 PATIENCE_SECONDS = 120
@@ -24,7 +25,7 @@ async def transcribe(ogg: bytes, settings: SpeechToText) -> str:
     try:
         return str(response.json()["text"]).strip()
     except (ValueError, LookupError, TypeError):
-        raise Problem(f"{response.url.host} sent no transcript. Check `voice.stt.api_base`.") from None
+        raise Problem(Cause("speech_no_transcript", host=response.url.host)) from None
 
 
 async def speak(sentence: str, settings: TextToSpeech) -> bytes:
@@ -40,14 +41,14 @@ async def _post(settings: Speech, path: str, **content: Any) -> httpx.Response:
     try:
         response = await _client(is_loopback(url)).post(url, headers=key, **content)
     except httpx.HTTPError as error:
-        raise NotNow(f"{httpx.URL(url).host} is not answering ({type(error).__name__}).") from None
+        raise NotNow(Cause("speech_down", host=httpx.URL(url).host, error=type(error).__name__)) from None
     if response.is_success:
         return response
     said = redact(" ".join(response.text.split()))[:150]
     cause = f"{response.url.host} answered {response.status_code} ({said})."
     if response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS:
         raise NotNow(cause)
-    raise Problem(f"{cause} Check the model and the key under `voice`.")
+    raise Problem(Cause("speech_refused", cause=cause))
 
 
 @cache

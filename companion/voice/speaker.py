@@ -6,6 +6,7 @@ from typing import Any
 
 from companion.core.config import TextToSpeech
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.voice import audio, piper, server
 from companion.voice.child import Child
 from companion.voice.models import language_of
@@ -44,7 +45,7 @@ class Speaker:
 
     async def speak(self, script: Script) -> audio.Note:
         if not script.sentences:
-            raise Problem("There is nothing in that for this voice to say.")
+            raise Problem(Cause("nothing_to_say"))
         recordings = await asyncio.gather(*map(asyncio.shield, self.begin(script.sentences)))
         return await self._child.call(audio.join, recordings)
 
@@ -52,7 +53,7 @@ class Speaker:
         try:
             return await asyncio.wait_for(self.speak(script), PATIENCE_SECONDS)
         except TimeoutError:
-            raise Problem("the voice is slow, or is still being downloaded.") from None
+            raise Problem(Cause("voice_slow")) from None
 
     def close(self) -> None:
         self._child.close()

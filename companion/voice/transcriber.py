@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from companion.core.config import SpeechToText
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.voice import server
 from companion.voice.child import Child
 from companion.voice.models import whisper_folder
@@ -33,7 +34,7 @@ class Transcriber:
         self, content: bytes, before_download: Callable[[], Awaitable[object]] | None = None
     ) -> Transcript:
         if len(content) > MAX_BYTES:
-            raise Problem(f"it is over {MAX_BYTES // 2**20} MB. Send it in parts.")
+            raise Problem(Cause("audio_bytes", limit=MAX_BYTES // 2**20))
         if before_download and not await self.is_fetched():
             await before_download()
         if not self.settings.api_base:

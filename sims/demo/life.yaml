@@ -153,4 +153,16 @@ steps:
     expect:
       facts: {has: [Harbour Strings, Bristol, Tidewater, lido, tomatoes], lacks: [crisps, lives in Leeds]}
       persona: dry joke
+  - say:
+      - /task send the proofs to Odile tomorrow !high
+      - /task restring the cello in 5 days
+      - /task make up the spare bed today
+      - /remind Biscuit's tablet every day at 7pm
+      - /remind rehearsal every Thursday at 6pm
+      - /buy oat milk, tomato feed, rosin
+      - "/note Gifts: a map of Porto for Ana"
+      - /occasion Ana's birthday in 6 days
+      - /renewal passport in 25 days
+      - /renewal lido pass £32 monthly on the 1st
+    expect: {reminders: {count: 2}}
   - wait: until 05:00  # The night leaves nothing for a real model to do.

@@ -128,7 +128,8 @@ async def test_a_birthday_is_announced_ahead_and_on_the_day_each_year(user, cloc
 
 
 async def test_a_repeating_task_waits_until_it_is_done_and_a_subscription_moves_on(user, clock):
-    await user.say("/task plants every Thursday", "/renewal gym 30 EUR monthly", "the 4th")
+    await user.say("/task plants every Thursday", "/renewal gym 30 EUR monthly")
+    assert "**gym** · Thursday 4 March 2027 · monthly" in (await user.say("the 4th"))[0]
     clock.advance(days=10)
 
     assert "plants · was due 8 days ago" in (await user.say("/today"))[0]

@@ -15,7 +15,8 @@ from tests.fakes.server import free_port, until, wait_until
 from tests.recordings import recorded, speech, voice_note
 
 SCRIPT = "<script>document.title='run'</script><img src=x>"
-PAGES = """/ /agenda /agenda/week /agenda/reminders /history /history?q=dog /memory /memory?q=dog /memory/cards/home /memory/graph /review /mood
+PAGES = """/ /agenda /agenda/week /agenda/reminders /history /history?q=dog /memory /memory?q=dog
+    /memory/cards/home /memory/graph /review /mood
     /mood/insights /persona /dreams /traces /traces/other /status"""
 
 FAKE_MICROPHONE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]

@@ -60,6 +60,7 @@ async def test_fixed_texts_follow_the_language(start):
 def test_each_language_has_every_text_with_the_same_values():
     def shape(file):
         texts = tomllib.loads(file.read_text(encoding="utf-8"))
+        texts.pop("words", None)  # English has no need of them.
         return {key: {part[1] for part in Formatter().parse(text) if part[1]} for key, text in texts.items()}
 
     english, *others = sorted(
@@ -67,3 +68,14 @@ def test_each_language_has_every_text_with_the_same_values():
     )
     assert others
     assert all(shape(other) == shape(english) for other in others)
+
+
+async def test_causes_and_feelings_are_told_in_the_users_language(start, model):
+    user = start(language="ar", budget__daily_usd=0)
+
+    told = await user.say("/undo c99", "/mood جيد جدًا فخر، العمل") + await user.say("كيف حالك اليوم")
+
+    assert told[0] == "لا يوجد تغيير كهذا لأتراجع عنه."
+    assert "جيد جدًا · فخر (العمل)" in told[1]
+    assert "نفدت ميزانية اليوم" in told[2]
+    assert user.person.diary.entries()[0].about == "proud (work)"

@@ -91,6 +91,7 @@ def test_setup_asks_before_it_uses_a_key_from_the_environment_and_pairs(cli, tel
     )  # fmt: skip
     wizard.expect(r"the code (\w{8})")
     telegram.say(42, wizard.match[1])
+    answer(wizard, ("Which of these", "gossip"), ("Which of these", "briefing, weekly"))
     wizard.expect_exact("Your text goes to openrouter.")
     finish(wizard)
 
@@ -99,6 +100,7 @@ def test_setup_asks_before_it_uses_a_key_from_the_environment_and_pairs(cli, tel
     assert (config.names.user, config.timezone.key, config.budget.daily_usd) == ("Mira", "Europe/Oslo", 5)
     assert config.telegram.allowed_users == (42,)
     assert cli.home.config_file.read_text().startswith("# Mine")
+    assert cli("reach").stdout.count(": on, at") == 2
 
 
 def test_enter_all_through_setup_changes_nothing(cli, home, telegram):
@@ -109,6 +111,7 @@ def test_enter_all_through_setup_changes_nothing(cli, home, telegram):
     answer(
         wizard,
         *((question, "") for question in ("Enter to keep", "Your name", "name", "zone", "Language", "token")),
+        ("Which of these", ""),
     )
     finish(wizard)
 

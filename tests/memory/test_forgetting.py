@@ -43,7 +43,7 @@ async def test_a_made_up_word_is_gone_from_every_byte_and_not_learned_again(star
     assert user.files_with("zorblat") == []
     assert user.person.diary.entries() == []
     assert user.person.persona.text() == FIRST_PERSONA
-    assert [m.text for m in user.person.messages.latest(9)] == [
+    assert [m.text for m in user.person.messages.latest(9) if m.channel == user.name] == [
         "I work at the library",
         "Tell me more.",
         "Good morning",

@@ -16,6 +16,7 @@ from companion.agenda.times.sentence import Purpose, Sentence
 from companion.agenda.times.unclear import Reason, Unclear
 from companion.agenda.times.when import When
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 
 __all__ = ["Day", "Reading", "Reason", "Unclear", "read_day", "read_time"]
 
@@ -72,7 +73,7 @@ def read_day(text: str, today: date, *, past_too: bool = False) -> Day | None:
 def _reading(text: str, purpose: Purpose) -> Iterator[Sentence]:
     """Gives every question the errand that it is about."""
     if len(text) > _LONGEST_TEXT:
-        raise Problem(f"That is too long to read a time from. Keep it under {_LONGEST_TEXT:,} characters.")
+        raise Problem(Cause("time_too_long", limit=_LONGEST_TEXT))
     sentence = Sentence(text, purpose)
     try:
         yield sentence

@@ -11,6 +11,7 @@ from telegram.request import HTTPXRequest
 from companion.core.config import Telegram
 from companion.core.config_types import is_loopback
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.jobs.kind import NotNow
 
 BAD_TOKEN = "Telegram rejected the bot token. Get it from @BotFather and run `companion setup`."
@@ -55,7 +56,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except RetryAfter as error:
-        raise NotNow("Telegram asked us to slow down.", retry_wait(error)) from None
+        raise NotNow(Cause("telegram_slow_down"), retry_wait(error)) from None
     except InvalidToken:
         raise NotNow(BAD_TOKEN) from None
     except Forbidden:
@@ -63,12 +64,12 @@ def explained() -> Iterator[None]:
     except TelegramError as error:
         unsent = isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout | httpx.PoolTimeout)
         if isinstance(error, NetworkError) and unsent:
-            raise NotNow("Telegram cannot be reached. Check the connection and `telegram.api_url`.") from None
+            raise NotNow(Cause("telegram_unreachable")) from None
         if isinstance(error, BadRequest):
-            raise Problem(f"Telegram refused a request ({error.message}).") from None
+            raise Problem(Cause("telegram_refused", error=error.message)) from None
         if type(error) is NetworkError and not isinstance(error.__cause__, httpx.HTTPError):
             raise ServerFault("Telegram has a fault of its own.") from None
-        raise Unconfirmed(f"Telegram did not confirm a request ({error.message}).") from None
+        raise Unconfirmed(Cause("telegram_unconfirmed", error=error.message)) from None
 
 
 class Line:

@@ -17,7 +17,7 @@ from companion.channels.telegram.bot import Line, Unconfirmed, source_id
 from companion.channels.telegram.drafts import Draft
 from companion.channels.telegram.formatting import Piece, to_pieces
 from companion.core.errors import Problem
-from companion.core.texts import Texts
+from companion.core.texts import Cause, Texts
 from companion.jobs.kind import NotNow
 from companion.jobs.outbox import Button, Said, Send
 from companion.llm.gateway import Show
@@ -55,7 +55,7 @@ class TelegramChat:
                 try:
                     return bytes(await file.download_as_bytearray())
                 except InvalidToken:  # What the library makes of any 404.
-                    raise Problem("Telegram no longer has the file. Send it again.") from None
+                    raise Problem(Cause("telegram_file_gone")) from None
         except Unconfirmed as problem:  # Asking twice does no harm.
             raise (problem if self._file_line.is_hopeless else NotNow(str(problem))) from None
 

@@ -9,6 +9,7 @@ from companion.core.config_file import secrets_in_use, update_config
 from companion.core.errors import Problem
 from companion.core.home import Home
 from companion.core.secrets import drop_secret, store_secret
+from companion.core.texts import Cause
 
 _PLAIN = ("budget.daily_usd", "budget.daily_unpriced_tokens", "budget.background_share", "dream.at")
 # These describe one model, and would be wrong for the next.
@@ -17,7 +18,7 @@ _OF_A_MODEL = ("context", "tools", "small", "vision", "price", "options")
 
 def save(home: Home, config: Config, typed: Mapping[str, str]) -> Config:
     if any("${" in value for value in typed.values()):
-        raise Problem(f"Write a ${{…}} reference in {home.config_file} itself. Nothing was changed.")
+        raise Problem(Cause("reference_on_web", file=home.config_file))
     changes: dict[str, object] = {}
     for key in filter(typed.__contains__, _PLAIN):
         section, name = key.split(".")
@@ -50,7 +51,7 @@ def _model(
 ) -> dict[str, Any]:
     model, address, key = (typed.get(f"{role}.{name}", "") for name in ("model", "api_base", "api_key"))
     if not model and key:
-        raise Problem(f"Name the model that the key for `{role}` goes with. Nothing was changed.")
+        raise Problem(Cause("key_without_model", role=role))
     if not model and role != "default":
         return {f"models.{role}": None} if old else {}
     old = old or ModelSpec(model="none")

@@ -62,7 +62,7 @@ class Site:
                 with self.person.db.read():
                     return self._render(request, template, look(self, request))
             except Problem as problem:
-                return self._render(request, "missing", {"why": redact(str(problem))}, 404)
+                return self._render(request, "missing", {"why": redact(self.app.texts.why(problem))}, 404)
 
         return Route(path, show)
 
@@ -83,7 +83,7 @@ class Site:
                         act(form) if inspect.iscoroutinefunction(act) else asyncio.to_thread(transact, form)
                     )
                 except Problem as problem:
-                    told = Said(redact(str(problem)), is_notice=True)
+                    told = Said(redact(self.app.texts.why(problem)), is_notice=True)
             notice = self.notices.leave(told if isinstance(told, Said) else Said(str(told)))
             back = found[0] if (found := re.fullmatch(r"/(?![/\\])[!-~]*", str(form.get("back")))) else "/"
             return RedirectResponse(URL(back).include_query_params(notice=notice), 303)

@@ -7,6 +7,7 @@ from pathlib import Path
 from companion.chat.files import Files, sent_in
 from companion.chat.senses import attachment_of
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 
 
 class Uploads:
@@ -33,7 +34,7 @@ class Uploads:
         try:
             return (self._folder / file_id).read_bytes()
         except FileNotFoundError:
-            raise Problem("the file is gone. Send it again.") from None
+            raise Problem(Cause("upload_gone")) from None
 
     def drop(self, file_id: str) -> None:
         self._in_memory.pop(file_id, None)

@@ -15,6 +15,7 @@ from typing import Any
 
 from companion.core.config import ModelSpec
 from companion.core.errors import Problem
+from companion.core.texts import Cause
 from companion.llm.backends import Backend, Progress
 from companion.llm.errors import ModelUnavailable, PromptTooLong
 from companion.llm.prompt import Answer, Part, Request, Usage
@@ -62,9 +63,7 @@ def _load(name: str) -> Any:
     try:
         return Runner(which=which, token_source="none", prefix_cache_n=8)
     except ValueError as error:
-        raise Problem(
-            f"{name} could not be loaded ({error}). Delete {folder} to convert it again."
-        ) from error
+        raise Problem(Cause("model_unloadable", model=name, error=error, folder=folder)) from error
 
 
 class Embedded(Backend):
@@ -168,7 +167,7 @@ class Embedded(Backend):
             failure = PromptTooLong if "sequence length" in str(error) else ModelUnavailable
             raise failure(f"{self.spec.model} failed ({error}).") from error
         if not must_stop():
-            raise ModelUnavailable(f"{self.spec.model} broke off its answer.")
+            raise ModelUnavailable(Cause("model_broke_off", model=self.spec.model))
         return None
 
     def _seconds_since_turn(self) -> float:

@@ -10,6 +10,7 @@ from typing import Any
 from companion.core.config import ModelSpec
 from companion.core.errors import Problem
 from companion.core.secrets import redact
+from companion.core.texts import Cause
 from companion.llm.backends import Backend, Progress
 from companion.llm.errors import CannotSee, ModelRefused, ModelUnavailable, PromptTooLong
 from companion.llm.prompt import Answer, Part, Request, ToolCall, Usage
@@ -61,7 +62,7 @@ class Hosted(Backend):
             raise self._explain(error) from error
         # litellm reports a stream that simply broke off as finished.
         if not (stream.received_finish_reason or stream.intermittent_finish_reason):
-            raise ModelUnavailable(f"{self.spec.model} broke off its answer.")
+            raise ModelUnavailable(Cause("model_broke_off", model=self.spec.model))
         if any(choice.delta.tool_calls for chunk in chunks for choice in chunk.choices):
             _collect_calls(chunks, answer)
 
@@ -124,24 +125,20 @@ class Hosted(Backend):
         ]
         status = getattr(error, "status_code", None)
         if isinstance(error, litellm.ContextWindowExceededError):
-            return PromptTooLong(f"the message is too long for {model}. Set its `context` in the config.")
+            return PromptTooLong(Cause("model_window", model=model))
         if "LLM Provider NOT provided" in str(error):
-            return ModelUnavailable(
-                f"`{model}` names no provider. Write it as provider/model, such as openai/{model}."
-            )
+            return ModelUnavailable(Cause("model_no_provider", model=model))
         if status == 401 or re.search(r"api[_ ]key|credentials", said, re.IGNORECASE):
-            return ModelUnavailable(f"the API key for {model} is missing or wrong. Run `companion setup`.")
+            return ModelUnavailable(Cause("model_key", model=model))
         if status == 402:
-            return ModelUnavailable(f"the account for {model} is out of credit. Top it up.")
+            return ModelUnavailable(Cause("model_credit", model=model))
         if status in (400, 404, 422, 500) and _NO_IMAGES.search(said):
             return CannotSee(model)
         if status == 404:
-            return ModelUnavailable(f"{model} was not found ({said}). Check its `model` and `api_base`.")
+            return ModelUnavailable(Cause("model_not_found", model=model, said=said))
         if status in (400, 403, 413, 422):
-            return ModelRefused(f"{model} refused the request ({said}).")
-        return ModelUnavailable(
-            f"{model} is not answering ({said}). `companion doctor` checks the connection."
-        )
+            return ModelRefused(Cause("model_refused", model=model, said=said))
+        return ModelUnavailable(Cause("model_down", model=model, said=said))
 
 
 def _message(part: Part) -> dict[str, Any]:

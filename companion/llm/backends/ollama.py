@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from companion.core.config import OLLAMA_URL, ModelSpec
 from companion.core.config_types import is_loopback
+from companion.core.texts import Cause
 from companion.llm.backends import Backend, Progress
 from companion.llm.errors import ModelRefused, ModelUnavailable
 from companion.llm.prompt import Answer, Part, Request, ToolCall, Usage
@@ -40,10 +41,10 @@ def explained(url: str, model: str) -> Iterator[None]:
     try:
         yield
     except (ConnectionError, httpx.HTTPError) as error:
-        raise ModelUnavailable(f"Ollama is not answering at {url}. Start it with `ollama serve`.") from error
+        raise ModelUnavailable(Cause("ollama_down", url=url)) from error
     except ollama.ResponseError as error:
         if error.status_code == 404:
-            raise ModelUnavailable(f"Ollama has no model {model}. Run `ollama pull {model}`.") from error
+            raise ModelUnavailable(Cause("ollama_lacks", model=model)) from error
         failure = ModelRefused if error.status_code == 400 else ModelUnavailable
         raise failure(f"Ollama failed to run {model} ({error.error}).") from error
 
@@ -87,7 +88,7 @@ class Ollama(Backend):
                 if chunk.done:
                     answer.usage = Usage(chunk.prompt_eval_count or 0, 0, chunk.eval_count or 0)
         if not answer.usage.completion_tokens:
-            raise ModelUnavailable(f"{self.spec.model} broke off its answer.")
+            raise ModelUnavailable(Cause("model_broke_off", model=self.spec.model))
 
     def _connect(self) -> "ollama.AsyncClient":
         import ollama

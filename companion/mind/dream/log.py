@@ -167,7 +167,7 @@ class DreamLog:
     def _lines(self, entries: Sequence[Entry], *, numbered: bool = True) -> str:
         def line(entry: Entry) -> str:
             state = "" if entry.state == "applied" else self.texts(f"state_{entry.state}")
-            notes = [entry.reason, f"c{entry.change_id}" * numbered, state]
+            notes = [self.texts.word(entry.reason), f"c{entry.change_id}" * numbered, state]
             return f"- {clip(self.narrator.did(entry), LINE_CHARS)} ({'; '.join(filter(None, notes))})"
 
         return "\n".join(map(line, entries))

@@ -38,6 +38,7 @@ def diary(site: Site, request: Request) -> Values:
         "summary": reports.in_words(period.name, period.last),
         "entries": paged(request, ENTRIES, lambda start, stop: store.entries(stop - start, start)[::-1]),
         "vocabulary": reports.wording.vocabulary,
+        "wording": reports.wording,
         "is_on": store.is_on,
     }
 

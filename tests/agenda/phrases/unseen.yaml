@@ -1,0 +1,135 @@
+# Model-labelled, and written without sight of the parser once that was finished.
+- {say: "remind me to take the bins out tonight", zone: Europe/London, at: ["2027-03-02T21:00"]}
+- {say: "Remind me to call the dentist tomorrow at 9:30am", zone: America/New_York, at: ["2027-03-03T09:30"]}
+- {say: "remind me in 20 mins to check the oven", zone: Europe/London, at: ["2027-03-02T10:20"]}
+- {say: "Can you remind me to pick up Ella from practice at 4:45 pm?", zone: America/Chicago, at: ["2027-03-02T16:45"]}
+- {say: "set a reminder for friday 2pm to submit my timesheet", zone: America/New_York, at: ["2027-03-05T14:00"]}
+- {say: "pls remind me tmrw morning to email Raj", zone: Europe/London, at: ["2027-03-03T09:00"]}
+- {say: "Remind me on March 15th to renew my license", zone: America/Los_Angeles, at: ["2027-03-15T09:00"]}
+- {say: "remind me in an hour to move the car", zone: America/New_York, at: ["2027-03-02T11:00"]}
+- {say: "don't let me forget to ring nan on Sunday afternoon", zone: Europe/London, at: ["2027-03-07T15:00"]}
+- {say: "ping me at noon about lunch w/ Steph", zone: America/Los_Angeles, at: ["2027-03-02T12:00"]}
+- {say: "remind me to cancel the free trial in 2 weeks", zone: America/Chicago, at: ["2027-03-16T10:00"]}
+- {say: "Reminder: MOT on 22 April at 8.30am", zone: Europe/London, at: ["2027-04-22T08:30"]}
+- {say: "remind me to water the plants this evening", zone: Europe/London, at: ["2027-03-02T19:00"]}
+- {say: "remind me at 3 to call the bank", zone: America/New_York, at: ["2027-03-02T15:00"]}
+- {say: "hey could you remind me thursday to drop off the dry cleaning thanks", zone: America/Chicago, at: ["2027-03-04T09:00"]}
+- {say: "remind me tomorow at 6pm to by milk", zone: Europe/London, at: ["2027-03-03T18:00"]}
+- {say: "um remind me at four thirty p.m. to uh call the insurance people back", zone: America/Los_Angeles, at: ["2027-03-02T16:30"]}
+- {say: "vet appt sat 11am remind me", zone: Europe/London, at: ["2027-03-06T11:00"]}
+- {say: "remind me in half an hour to hang the washing out", zone: Europe/London, at: ["2027-03-02T10:30"]}
+- {say: "Please remind me at 17:15 to leave for the train.", zone: Europe/London, at: ["2027-03-02T17:15"]}
+- {say: "remind me 3/18 at 1pm to call the pediatrician", zone: America/New_York, at: ["2027-03-18T13:00"]}
+- {say: "remind me on 19/03 to pay the window cleaner", zone: Europe/London, at: ["2027-03-19T09:00"]}
+- {say: "remind me the day after tomorrow to chase the invoice", zone: Europe/London, at: ["2027-03-04T09:00"]}
+- {say: "I need to defrost the chicken at 2pm, can u remind me", zone: America/Chicago, at: ["2027-03-02T14:00"]}
+- {say: "remind me in 3 days to follow up with the recruiter", zone: America/Los_Angeles, at: ["2027-03-05T10:00"]}
+- {say: "give us a nudge at half six tonight to put the tea on", zone: Europe/London, at: ["2027-03-02T18:30"]}
+- {say: "remind me to buy 2 dozen eggs and 4 lemons tomorrow at 11am", zone: America/New_York, at: ["2027-03-03T11:00"]}
+- {say: "remind me on Friday to book a table for Sunday lunch", zone: Europe/London, at: ["2027-03-05T09:00"]}
+- {say: "remind me to text April about the deposit tomorrow afternoon", zone: America/Chicago, at: ["2027-03-03T15:00"]}
+- {say: "remind me at 1pm to move my 4pm meeting", zone: America/New_York, at: ["2027-03-02T13:00"]}
+- {say: "remind me at quarter to five this afternoon to collect the parcel", zone: Europe/London, at: ["2027-03-02T16:45"]}
+- {say: "remind me in 1h30 to take the bread out", zone: Europe/London, at: ["2027-03-02T11:30"]}
+- {say: "my flight is thursday at 6pm, remind me 3 hours before", zone: America/Los_Angeles, at: ["2027-03-04T15:00"]}
+- {say: "remind me tomorrow at 2pm no wait make that 3pm to call Greg", zone: America/New_York, at: ["2027-03-03T15:00"]}
+- {say: "remind me in a fortnight to reorder my prescription", zone: Europe/London, at: ["2027-03-16T10:00"]}
+- {say: "remind me on the last day of the month to send the meter reading", zone: Europe/London, at: ["2027-03-31T09:00"]}
+- {say: "remind me on the 10th to pay the $250 Visa bill", zone: America/Chicago, at: ["2027-03-10T09:00"]}
+- {say: "rmd me weds 8pm to watch Friday Night Lights with Dan", zone: America/Los_Angeles, at: ["2027-03-03T20:00"]}
+- {say: "REMIND ME TO GET GAS AT 5:30PM", zone: America/Chicago, at: ["2027-03-02T17:30"]}
+- {say: "remind me every day at 8am to take my vitamins", zone: America/New_York, at: ["2027-03-03T08:00", "2027-03-04T08:00", "2027-03-05T08:00"]}
+- {say: "every thursday evening remind me to put the recycling out", zone: Europe/London, at: ["2027-03-04T19:00", "2027-03-11T19:00", "2027-03-18T19:00"]}
+- {say: "remind me to pay rent on the 1st of every month", zone: America/Los_Angeles, at: ["2027-04-01T09:00", "2027-05-01T09:00", "2027-06-01T09:00"]}
+- {say: "standup reminder weekdays 9:25am", zone: America/New_York, at: ["2027-03-03T09:25", "2027-03-04T09:25", "2027-03-05T09:25"]}
+- {say: "remind me mon/wed/fri at 7am to go for a run", zone: America/Chicago, at: ["2027-03-03T07:00", "2027-03-05T07:00", "2027-03-08T07:00"]}
+- {say: "Remind me every night at 10 to lock the back door", zone: Europe/London, at: ["2027-03-02T22:00", "2027-03-03T22:00", "2027-03-04T22:00"]}
+- {say: "remind me every 3 days at 6pm to feed the sourdough", zone: America/Los_Angeles, at: ["2027-03-02T18:00", "2027-03-05T18:00", "2027-03-08T18:00"]}
+- {say: "remind me about Dad's birthday every year on 14 June", zone: Europe/London, at: ["2027-06-14T09:00", "2028-06-14T09:00", "2029-06-14T09:00"]}
+- {say: "give the dog his meds daily at 8am and 8pm", zone: America/New_York, at: ["2027-03-02T20:00", "2027-03-03T08:00", "2027-03-03T20:00"]}
+- {say: "remind me the first monday of each month to test the smoke alarms", zone: Europe/London, at: ["2027-04-05T09:00", "2027-05-03T09:00", "2027-06-07T09:00"]}
+- {say: "remind me every other friday at 4pm starting this friday to run payroll", zone: America/Chicago, at: ["2027-03-05T16:00", "2027-03-19T16:00", "2027-04-02T16:00"]}
+- {say: "remind me to call grandma on sundays at 5pm", zone: America/New_York, at: ["2027-03-07T17:00", "2027-03-14T17:00", "2027-03-21T17:00"]}
+- {say: "remind me every 2 hrs to get up and stretch", zone: America/Los_Angeles, at: ["2027-03-02T12:00", "2027-03-02T14:00", "2027-03-02T16:00"]}
+- {say: "remind me to call the plumber", zone: Europe/London, asks: true}
+- {say: "remind me later to look at that email", zone: America/New_York, asks: true}
+- {say: "remind me tomorrow at 7 to take my tablets", zone: Europe/London, asks: true}
+- {say: "remind me on February 30th to file the report", zone: America/Chicago, asks: true}
+- {say: "remind me a couple days before Jen's wedding to get a card", zone: America/Los_Angeles, asks: true}
+- {say: "remind me when I get home to feed the cat", zone: Europe/London, asks: true}
+- {say: "remind me twice a week to go swimming", zone: Europe/London, asks: true}
+- {say: "remind me in 45 minutes to switch the laundry", zone: America/New_York, now: "2027-03-05T23:30", at: ["2027-03-06T00:15"]}
+- {say: "remind me tomorrow morning to grab bagels", zone: America/New_York, now: "2027-03-05T21:30", at: ["2027-03-06T09:00"]}
+- {say: "remind me at 11 to take my contacts out", zone: America/Chicago, now: "2027-03-05T21:30", at: ["2027-03-05T23:00"]}
+- {say: "Remind me Monday at 8:15am to phone the GP", zone: Europe/London, now: "2027-03-06T14:10", at: ["2027-03-08T08:15"]}
+- {say: "remind me at 7am to pack the PE kit", zone: Europe/London, now: "2027-03-07T22:05", at: ["2027-03-08T07:00"]}
+- {say: "remind me at 8 tonite to facetime mom", zone: America/Los_Angeles, now: "2027-03-07T11:20", at: ["2027-03-07T20:00"]}
+- {say: "remind me every weekday at 3:10pm to do the school run", zone: Europe/London, now: "2027-03-05T17:00", at: ["2027-03-08T15:10", "2027-03-09T15:10", "2027-03-10T15:10"]}
+- {say: "remind me today at 9am to send the slides", zone: America/New_York, now: "2027-03-04T15:40", asks: true}
+- {say: "remind me on jan 4 to cancel the gym", zone: America/Chicago, now: "2027-12-28T16:00", at: ["2028-01-04T09:00"]}
+- {say: "remind me tomorrow at 10am to change the clock in the car", zone: America/New_York, now: "2027-03-13T18:00", at: ["2027-03-14T10:00"]}
+- {say: "remind me on the 2nd to transfer £40 to Tom", zone: Europe/London, now: "2027-03-29T12:30", at: ["2027-04-02T09:00"]}
+- {say: "pizza out in 12 min", zone: America/Los_Angeles, now: "2027-03-10T18:47", at: ["2027-03-10T18:59"]}
+- {say: "remind me at midnight to wish Priya happy birthday", zone: Europe/London, now: "2027-03-11T20:15", at: ["2027-03-12T00:00"]}
+- {say: "okay so remind me in two and a half hours to pick up the prescription from CVS", zone: America/Chicago, now: "2027-03-09T13:05", at: ["2027-03-09T15:35"]}
+- {say: "remind me next tues at 10am to chase HR about my P60", zone: Europe/London, now: "2027-03-12T16:20", at: ["2027-03-16T10:00"]}
+- {say: "remind me every morning to take 50mg sertraline", zone: Europe/London, now: "2027-03-08T07:30", at: ["2027-03-08T09:00", "2027-03-09T09:00", "2027-03-10T09:00"]}
+- {say: "remind me this afternoon to sign the permission slip", zone: America/New_York, now: "2027-03-04T08:10", at: ["2027-03-04T15:00"]}
+- {say: "remind me a week tomorrow to return the library books", zone: Europe/London, now: "2027-03-10T09:00", at: ["2027-03-18T09:00"]}
+- {say: "remind me at 6 to start dinner", zone: America/Los_Angeles, now: "2027-03-15T14:25", at: ["2027-03-15T18:00"]}
+- {say: "remind me on weekends at 10am to practice piano", zone: America/Chicago, now: "2027-03-06T12:00", at: ["2027-03-07T10:00", "2027-03-13T10:00", "2027-03-14T10:00"]}
+- {say: "remind me sometime next month to book the boiler service", zone: Europe/London, now: "2027-03-20T11:00", asks: true}
+- {say: "Remind me tomorrow night to charge the kids' iPads", zone: America/New_York, now: "2027-03-31T19:45", at: ["2027-04-01T21:00"]}
+- {say: "Hi, could you set a reminder for Tuesday 9th March at 2.15pm - parents' evening forms due", zone: Europe/London, at: ["2027-03-09T14:15"]}
+- {say: "remind me 2moro @ 12:30 to book room 101", zone: Europe/London, at: ["2027-03-03T12:30"]}
+- {say: "add a reminder to mail the 1099s on Apr 12 at 10 a.m.", zone: America/New_York, at: ["2027-04-12T10:00"]}
+- {say: "remind me about the Amazon return friday morning", zone: America/Los_Angeles, at: ["2027-03-05T09:00"]}
+- {say: "ذكرني باجر الساعة ٥ العصر أتصل على أمي", zone: Asia/Kuwait, at: ["2027-03-03T17:00"]}
+- {say: "ذكرني بكرة الساعه 8 الصبح اودي السيارة الورشة", zone: Asia/Riyadh, at: ["2027-03-03T08:00"]}
+- {say: "ذكرني عقب ساعة أطرش الإيميل", zone: Asia/Dubai, at: ["2027-03-02T11:00"]}
+- {say: "ذكرني بعد ربع ساعه اطفي الفرن", zone: Asia/Kuwait, at: ["2027-03-02T10:15"]}
+- {say: "لا تنسى تذكرني يوم الخميس أدفع فاتورة الكهرب", zone: Asia/Riyadh, at: ["2027-03-04T09:00"]}
+- {say: "ذكرني الليلة آخذ الدوا", zone: Asia/Dubai, at: ["2027-03-02T21:00"]}
+- {say: "ذكرني عقب باجر اروح الجمعية", zone: Asia/Kuwait, at: ["2027-03-04T09:00"]}
+- {say: "ابغاك تذكرني اليوم الساعة ٤ ونص العصر بموعد الاسنان", zone: Asia/Riyadh, at: ["2027-03-02T16:30"]}
+- {say: "ذكرني باكر الصبح أجدد الملكية", zone: Asia/Dubai, at: ["2027-03-03T09:00"]}
+- {say: "ذكرني بعد ساعتين اكلم بو خالد", zone: Asia/Kuwait, at: ["2027-03-02T12:00"]}
+- {say: "حط لي تذكير يوم السبت 7 المسا عزيمة ابو فهد", zone: Asia/Riyadh, at: ["2027-03-06T19:00"]}
+- {say: "ذكرني بعد ١٠ دقايق", zone: Asia/Kuwait, at: ["2027-03-02T10:10"]}
+- {say: "ذكرني تاريخ ١٥/٤ أجدد إقامة السايق", zone: Asia/Kuwait, at: ["2027-04-15T09:00"]}
+- {say: "ذكرني بال meeting باجر الساعة 11am", zone: Asia/Dubai, at: ["2027-03-03T11:00"]}
+- {say: "ذكرني الساعه ٢ اييب العيال من المدرسه", zone: Asia/Kuwait, at: ["2027-03-02T14:00"]}
+- {say: "تكفى ذكرني بعد ثلاث ايام اتابع الشحنة", zone: Asia/Riyadh, at: ["2027-03-05T10:00"]}
+- {say: "ذكرني يوم الأحد الساعة تسع الا ربع الصبح عندي مراجعة بالمستشفى", zone: Asia/Kuwait, at: ["2027-03-07T08:45"]}
+- {say: "ذكرني بكره الساعة 6 المغرب اشتري 3 كراتين مويه", zone: Asia/Riyadh, at: ["2027-03-03T18:00"]}
+- {say: "ذكرني باجر الساعة ١٠ الصبح أتصل في خميس", zone: Asia/Dubai, at: ["2027-03-03T10:00"]}
+- {say: "ذكرني عقب اسبوعين اكنسل اشتراك netflix", zone: Asia/Dubai, at: ["2027-03-16T10:00"]}
+- {say: "لو سمحت ذكرني يوم 20 مارس الساعه 1 الظهر احجز التذاكر", zone: Asia/Riyadh, at: ["2027-03-20T13:00"]}
+- {say: "سو لي reminder الاربعا ٨ وثلث بالليل حق الديوانية", zone: Asia/Kuwait, at: ["2027-03-03T20:20"]}
+- {say: "ذكرني كل يوم الساعة ٧ الصبح آخذ حبة الضغط", zone: Asia/Kuwait, at: ["2027-03-03T07:00", "2027-03-04T07:00", "2027-03-05T07:00"]}
+- {say: "كل جمعة الساعه 10 الصباح ذكرني اقرا سورة الكهف", zone: Asia/Riyadh, at: ["2027-03-05T10:00", "2027-03-12T10:00", "2027-03-19T10:00"]}
+- {say: "ذكرني كل اثنين واربعاء الساعة 6 المسا بالجيم", zone: Asia/Dubai, at: ["2027-03-03T18:00", "2027-03-08T18:00", "2027-03-10T18:00"]}
+- {say: "ذكرني يوم ٢٧ من كل شهر احول الايجار", zone: Asia/Riyadh, at: ["2027-03-27T09:00", "2027-04-27T09:00", "2027-05-27T09:00"]}
+- {say: "ذكرني أيام الدوام الساعة ٧:٣٠ الصبح أبصم", zone: Asia/Kuwait, at: ["2027-03-03T07:30", "2027-03-04T07:30", "2027-03-07T07:30"]}
+- {say: "ذكرني كل يومين الساعة ٥ العصر اسقي الزرع", zone: Asia/Dubai, at: ["2027-03-02T17:00", "2027-03-04T17:00", "2027-03-06T17:00"]}
+- {say: "ذكرني كل ليله الساعه 11 اشحن السماعات", zone: Asia/Riyadh, at: ["2027-03-02T23:00", "2027-03-03T23:00", "2027-03-04T23:00"]}
+- {say: "ذكرني أشتري خبز", zone: Asia/Kuwait, asks: true}
+- {say: "ذكرني بكرة الساعة ٨ اكلم سعود", zone: Asia/Riyadh, asks: true}
+- {say: "ذكرني يوم ٣١ ابريل ادفع القسط", zone: Asia/Dubai, asks: true}
+- {say: "ذكرني لما اوصل الدوام اطبع الاوراق", zone: Asia/Riyadh, asks: true}
+- {say: "ابيك تذكرني قبل السفر بيومين اصرف فلوس", zone: Asia/Kuwait, asks: true}
+- {say: "موعدي الخميس الساعة ٤ العصر ذكرني قبله بساعة", zone: Asia/Riyadh, at: ["2027-03-04T15:00"]}
+- {say: "دخيلك ذكرني باچر العصر أمر الصيدلية", zone: Asia/Dubai, at: ["2027-03-03T15:00"]}
+- {say: "ذكرني بعد ساعة ونص اطلع الدياي من الفريزر", zone: Asia/Kuwait, at: ["2027-03-02T11:30"]}
+- {say: "ذكرني عقب نص ساعة أسكر الماي", zone: Asia/Dubai, now: "2027-03-05T23:45", at: ["2027-03-06T00:15"]}
+- {say: "ذكرني الساعة ١١ اطلع الزبالة", zone: Asia/Kuwait, now: "2027-03-05T21:30", at: ["2027-03-05T23:00"]}
+- {say: "ذكرني الاحد الجاي الصبح ارفع الاجازه", zone: Asia/Riyadh, now: "2027-03-04T16:00", at: ["2027-03-07T09:00"]}
+- {say: "ذكرني ايام الدوام الساعه 8 الصبح اشيك ال emails", zone: Asia/Dubai, now: "2027-03-04T19:00", at: ["2027-03-05T08:00", "2027-03-08T08:00", "2027-03-09T08:00"]}
+- {say: "نبهني الساعة ٤ الفجر عشان السحور", zone: Asia/Kuwait, now: "2027-03-06T22:40", at: ["2027-03-07T04:00"]}
+- {say: "ذكرني اليوم الساعة 9 الصبح اوقع العقد", zone: Asia/Riyadh, now: "2027-03-15T14:00", asks: true}
+- {say: "ذكرني باجر بالليل أحول ٥٠ دينار حق أخوي", zone: Asia/Kuwait, now: "2027-03-31T13:15", at: ["2027-04-01T21:00"]}
+- {say: "ذكرني بعد 40 دقيقه اشيل الملابس من الغساله", zone: Asia/Riyadh, now: "2027-03-14T17:25", at: ["2027-03-14T18:05"]}
+- {say: "ذكرني 5/1 أجدد تأمين الموتر", zone: Asia/Dubai, now: "2027-12-27T11:00", at: ["2028-01-05T09:00"]}
+- {say: "remind me باجر 9:30 الصبح اسوي check in حق الطيارة", zone: Asia/Kuwait, now: "2027-03-18T20:00", at: ["2027-03-19T09:30"]}
+- {say: "فكرني يوم الثلوث الساعه ٧ مساء اتصل على الوالد", zone: Asia/Riyadh, now: "2027-03-21T09:30", at: ["2027-03-23T19:00"]}
+- {say: "ذكرني اليوم المسا اعبي بترول", zone: Asia/Dubai, now: "2027-03-17T12:20", at: ["2027-03-17T19:00"]}
