@@ -23,10 +23,10 @@ def finish(terminal):
 
 def test_the_chat_streams_stops_completes_and_recaps(cli, home, model):
     model.finds_nothing()
-    model.expect("driver", ["Once **upon** a", Pause()], "Hello\x1b]0;owned\x07 again.")
+    model.expect("driver", ["Once **upon** the", Pause()], "Hello\x1b]0;owned\x07 again.")
     chat = cli.terminal()
     answer(chat, (PROMPT, "tell me a story"))
-    chat.expect_exact("Once \x1b[1mupon\x1b[0m a")
+    chat.expect_exact("Once \x1b[1mupon\x1b[0m the")
     chat.sendintr()
     chat.expect_exact("Stopped.")
     chat.expect_exact(PROMPT)
