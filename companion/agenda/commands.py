@@ -18,6 +18,7 @@ from companion.core.errors import Problem
 from companion.jobs.outbox import Button, Said
 
 USUAL_SNOOZE = "10 minutes"
+LISTED = 300  # In a chat, that is fifteen pages.
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class AgendaCommands:
         return self.focus.plan(next(iter(minutes), None), next(iter(energies), None))
 
     def _view(self, name: str, _argument: str) -> str:
-        return self.views.tell(name)
+        return self.views.tell(name, LISTED)
 
     def _add(self, kind: ItemKind, typed: str) -> Said:
         values, rest = details_in(typed, kind)

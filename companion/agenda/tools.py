@@ -16,6 +16,7 @@ from companion.core.errors import Problem
 from companion.jobs.outbox import Said
 
 GROUP = "agenda"
+LISTED = 40
 _PRIORITIES = {"low": LOW, "normal": NORMAL, "high": HIGH}
 
 Priority = Literal["low", "normal", "high"]
@@ -100,7 +101,7 @@ def read_agenda(desk: Desk, summaries: LifeSummaries, view: View, note_id: int |
     """`radar` ranks what needs attention; the last four sum up a side of life."""
     if note_id:
         return summaries.views.note(desk.find(str(note_id)))
-    return summaries.tell(view) if view in SIDES else summaries.views.tell(view)
+    return summaries.tell(view) if view in SIDES else summaries.views.tell(view, LISTED)
 
 
 @tool(group=GROUP)

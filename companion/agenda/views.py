@@ -52,8 +52,12 @@ class Views:
         lists = {name: partial(self.listing, name) for name in LISTS}
         return {**days, "radar": self.radar, "expiring": self.expiring, **lists}
 
-    def tell(self, name: str) -> str:
-        return self.as_markdown(self.by_name[name]()) or self.wording.texts(f"empty_{name}")
+    def tell(self, name: str, limit: int | None = None) -> str:
+        """`limit` is for the lists."""
+        groups = self.listing(name, limit) if name in LISTS else self.by_name[name]()
+        is_cut = name in LISTS and limit and self.listed(name, 1, limit)
+        told = self.as_markdown(groups) or self.wording.texts(f"empty_{name}")
+        return paragraphs(told, self.wording.texts("list_cut", name=name) if is_cut else "")
 
     def as_markdown(self, groups: list[Group]) -> str:
         def line(row: Row) -> str:

@@ -88,7 +88,7 @@ def by_grammar(claim: Supported) -> Verdict | None:
         return "fiction"
     if _PASSING.search(claim.wording):
         return "passing"
-    if _REMARK.search(claim.wording):
+    if _REMARK.search(claim.wording) or "remind me" in claim.quote.sentence.lower():
         return "low value"
     if _BELONGING.match(claim.wording) and not _ANCHOR.search(claim.wording):
         return "passing"

@@ -1,0 +1,91 @@
+# Model-labelled, and written without sight of the parser, after the fix that the first blind set led to.
+- {say: "remind me to ring the vet on Thursday at 2.15pm", zone: Europe/London, at: ["2027-03-04T14:15"]}
+- {say: "bins out 2moro nite", zone: Europe/London, at: ["2027-03-03T21:00"]}
+- {say: "can you give me a nudge at half seven tonight to move the car", zone: Europe/London, at: ["2027-03-02T19:30"]}
+- {say: "remind me fri 0745 to book the 2 seats for Hamilton", zone: Europe/London, now: "2027-03-03T20:10", at: ["2027-03-05T07:45"]}
+- {say: "remind me in a fortnight to chase invoice 1130", zone: Europe/London, at: ["2027-03-16T10:00"]}
+- {say: "erm yeah remind me quarter to nine tomorrow morning that Alfie needs his PE kit thanks", zone: Europe/London, at: ["2027-03-03T08:45"]}
+- {say: "Remind me to cancel the Sunday Times subscription on 26th March", zone: Europe/London, at: ["2027-03-26T09:00"]}
+- {say: "remind me in 3/4 of an hour to take the chicken out", zone: Europe/London, now: "2027-03-07T12:30", at: ["2027-03-07T13:15"]}
+- {say: "meter reading on the 1st of every month at 6pm", zone: Europe/London, at: ["2027-04-01T18:00", "2027-05-01T18:00", "2027-06-01T18:00"]}
+- {say: "remind me weds at 4;30pm to get Ellie from swimming", zone: Europe/London, at: ["2027-03-03T16:30"]}
+- {say: "remind me at 11 to lock the back door", zone: Europe/London, now: "2027-03-04T20:40", at: ["2027-03-04T23:00"]}
+- {say: "Every Sunday evening remind me to iron 5 shirts", zone: Europe/London, at: ["2027-03-07T19:00", "2027-03-14T19:00", "2027-03-21T19:00"]}
+- {say: "remind me to renew the MOT on 31 April", zone: Europe/London, asks: true}
+- {say: "pls remind me tommorow at12noon to pay the window cleaner", zone: Europe/London, at: ["2027-03-03T12:00"]}
+- {say: "remind me to email Priya about the 3pm meeting in 20 minutes", zone: Europe/London, at: ["2027-03-02T10:20"]}
+- {say: "remind me to sort the loft at some point", zone: Europe/London, asks: true}
+- {say: "Remind me to file form 1040 on April 12 at 10 a.m.", zone: America/New_York, at: ["2027-04-12T10:00"]}
+- {say: "tmrw 630p pick up rx at cvs", zone: America/New_York, at: ["2027-03-03T18:30"]}
+- {say: "hey so remind me to call the dentist at two forty five p m on thursday because they close early", zone: America/Chicago, at: ["2027-03-04T14:45"]}
+- {say: "remind me in90mins to switch the laundry", zone: America/Denver, now: "2027-03-05T23:00", at: ["2027-03-06T00:30"]}
+- {say: "standup notes every weekday at 8:50am", zone: America/Los_Angeles, now: "2027-03-04T14:00", at: ["2027-03-05T08:50", "2027-03-08T08:50", "2027-03-09T08:50"]}
+- {say: "remind me 3/18 @ 5pm to drop off the U-Haul", zone: America/Chicago, at: ["2027-03-18T17:00"]}
+- {say: "Remind me tomorrow afternoon to book a table for 6 at Ruby Tuesday", zone: America/New_York, at: ["2027-03-03T15:00"]}
+- {say: "MWF 6:15am spin class", zone: America/Los_Angeles, at: ["2027-03-03T06:15", "2027-03-05T06:15", "2027-03-08T06:15"]}
+- {say: "remind me at 4pm no wait make that 5pm to text April back", zone: America/New_York, at: ["2027-03-02T17:00"]}
+- {say: "remind me to take 2 advil in 4 hours", zone: America/Chicago, now: "2027-03-06T13:25", at: ["2027-03-06T17:25"]}
+- {say: "remind me saturday at 8 to call Dan", zone: America/New_York, asks: true}
+- {say: "water the ferns every 3 days at 6pm", zone: America/Denver, at: ["2027-03-02T18:00", "2027-03-05T18:00", "2027-03-08T18:00"]}
+- {say: "remind me ten after six this evening to preheat the oven to 425", zone: America/Chicago, at: ["2027-03-02T18:10"]}
+- {say: "Book club is the last Thursday of every month, remind me at 5pm", zone: America/New_York, at: ["2027-03-25T17:00", "2027-04-29T17:00", "2027-05-27T17:00"]}
+- {say: "ping me in 1h15 re the parking meter", zone: America/Los_Angeles, now: "2027-03-08T11:50", at: ["2027-03-08T13:05"]}
+- {say: "remind me today at 9am to send the timesheet", zone: America/New_York, now: "2027-03-05T16:20", asks: true}
+- {say: "Kindly remind me to pay the electricity bill on 10th March at 11 AM", zone: Asia/Kolkata, at: ["2027-03-10T11:00"]}
+- {say: "remind me day after tomorrow morning 7.30 for blood test", zone: Asia/Kolkata, at: ["2027-03-04T07:30"]}
+- {say: "today evng 6 o clock remind to book gas cylinder", zone: Asia/Kolkata, at: ["2027-03-02T18:00"]}
+- {say: "pls remind after 10 mins to switch off the geyser", zone: Asia/Kolkata, now: "2027-03-03T06:35", at: ["2027-03-03T06:45"]}
+- {say: "daily night 10 pm remind me to give papa Telma 40", zone: Asia/Kolkata, at: ["2027-03-02T22:00", "2027-03-03T22:00", "2027-03-04T22:00"]}
+- {say: "Remind on 15-03-2027 at 1430 hrs to submit advance tax challan", zone: Asia/Kolkata, at: ["2027-03-15T14:30"]}
+- {say: "tatkal booking for train 12951 remind me tmrw sharp 9:55 am", zone: Asia/Kolkata, at: ["2027-03-03T09:55"]}
+- {say: "EMI 18500 remind me 5th of every month", zone: Asia/Kolkata, now: "2027-03-12T18:00", at: ["2027-04-05T09:00", "2027-05-05T09:00", "2027-06-05T09:00"]}
+- {say: "coming saturday 4 pm remind me to call Sunny bhaiya", zone: Asia/Kolkata, at: ["2027-03-06T16:00"]}
+- {say: "remind me 2day nyt to recharge jio 299", zone: Asia/Kolkata, at: ["2027-03-02T21:00"]}
+- {say: "remind me to collect 3 sarees from the tailor", zone: Asia/Kolkata, asks: true}
+- {say: "remind me this arvo to grab milk from the 7-Eleven", zone: Australia/Sydney, at: ["2027-03-02T15:00"]}
+- {say: "rego due, remind me on the 22nd at 8am", zone: Australia/Melbourne, at: ["2027-03-22T08:00"]}
+- {say: "sat morn 7ish remind me to get the snags for the barbie", zone: Australia/Brisbane, at: ["2027-03-06T07:00"]}
+- {say: "every second Wednesday at 7pm starting tomorrow put the yellow bin out", zone: Australia/Perth, at: ["2027-03-03T19:00", "2027-03-17T19:00", "2027-03-31T19:00"]}
+- {say: "remind me in an hour and a half to turn the sprinklers off", zone: Australia/Adelaide, now: "2027-03-06T17:45", at: ["2027-03-06T19:15"]}
+- {say: "footy training tues n thurs 5.30pm every wk", zone: Australia/Melbourne, at: ["2027-03-02T17:30", "2027-03-04T17:30", "2027-03-09T17:30"]}
+- {say: "Remind me on Monday at midday to pay Shaz the $50", zone: Australia/Sydney, now: "2027-03-05T21:30", at: ["2027-03-08T12:00"]}
+- {say: "okay remind me on the nineteenth of march at eight thirty in the morning to drop the ute off", zone: Australia/Brisbane, at: ["2027-03-19T08:30"]}
+- {say: "remind me in 3 weeks to worm the dog", zone: Australia/Perth, now: "2027-03-13T08:15", at: ["2027-04-03T08:15"]}
+- {say: "remind me thrusday 11 15 am to ring Medicare", zone: Australia/Sydney, at: ["2027-03-04T11:15"]}
+- {say: "Nan's birthday, remind me every year on 9 June", zone: Australia/Sydney, at: ["2027-06-09T09:00", "2028-06-09T09:00", "2029-06-09T09:00"]}
+- {say: "remind me tomorrow at 7:20am to bring the keys for unit 12", zone: Australia/Melbourne, now: "2027-03-31T22:05", at: ["2027-04-01T07:20"]}
+- {say: "ذكرني باچر الساعة ٨ الصبح أودي السيارة الكراج", zone: Asia/Kuwait, at: ["2027-03-03T08:00"]}
+- {say: "ذكرني عقب باجر العصر امر الجمعية", zone: Asia/Kuwait, at: ["2027-03-04T15:00"]}
+- {say: "ذكرني بعد ربع ساعه اطفي الچولة", zone: Asia/Kuwait, now: "2027-03-05T12:50", at: ["2027-03-05T13:05"]}
+- {say: "كل خميس الساعه ٨ونص بالليل ذكرني بالديوانية", zone: Asia/Kuwait, at: ["2027-03-04T20:30", "2027-03-11T20:30", "2027-03-18T20:30"]}
+- {say: "ذكرني اليوم خمس الا ثلث العصر اييب العيال من النادي", zone: Asia/Kuwait, at: ["2027-03-02T16:40"]}
+- {say: "ذكرني اجدد البطاقة المدنية تاريخ ١٢/٤", zone: Asia/Kuwait, at: ["2027-04-12T09:00"]}
+- {say: "ذكرني لما افضى اكلم بو فهد", zone: Asia/Kuwait, asks: true}
+- {say: "ذكرني باجر 7:30pm عندي meeting مع الteam", zone: Asia/Kuwait, at: ["2027-03-03T19:30"]}
+- {say: "ذكرني باكر الساعه عشر الصبح ادفع فاتورة ديوا", zone: Asia/Dubai, now: "2027-03-07T22:15", at: ["2027-03-08T10:00"]}
+- {say: "ذكرني يوم اليمعه الساعة 4 العصر اسير عند يدوه", zone: Asia/Dubai, at: ["2027-03-05T16:00"]}
+- {say: "عقب ساعتين ونص ذكرني اشحن سالك ب100 درهم", zone: Asia/Dubai, at: ["2027-03-02T12:30"]}
+- {say: "ذكرني ايام الدوام الساعة ٦:٤٥ الصبح آخذ البطاقة", zone: Asia/Dubai, now: "2027-03-04T15:00", at: ["2027-03-05T06:45", "2027-03-08T06:45", "2027-03-09T06:45"]}
+- {say: "ذكرني اتصل بخميس باجر فالليل", zone: Asia/Dubai, at: ["2027-03-03T21:00"]}
+- {say: "remind me بكره الساعه ٢ الظهر اطرش الايميل", zone: Asia/Dubai, at: ["2027-03-03T14:00"]}
+- {say: "ذكرني يوم ٣٠ فبراير اجدد الملكية", zone: Asia/Dubai, asks: true}
+- {say: "ذكرني بكرة الساعة 9 مساء أحول 500 ريال لأخوي", zone: Asia/Riyadh, at: ["2027-03-03T21:00"]}
+- {say: "ابغاك تذكرني يوم الربوع ٤م بموعد الاسنان", zone: Asia/Riyadh, at: ["2027-03-03T16:00"]}
+- {say: "ذكرني كل يوم ٢٧ من الشهر اسدد القسط", zone: Asia/Riyadh, at: ["2027-03-27T09:00", "2027-04-27T09:00", "2027-05-27T09:00"]}
+- {say: "ذكرني بعد١٠دقايق اشيل الرز", zone: Asia/Riyadh, now: "2027-03-06T17:35", at: ["2027-03-06T17:45"]}
+- {say: "طيب اسمع ذكرني الليله الساعه احدعش وربع اطلع الزباله الله يعافيك", zone: Asia/Riyadh, at: ["2027-03-02T23:15"]}
+- {say: "كل يوم دوام 7ص ذكرني بالبصمة", zone: Asia/Riyadh, now: "2027-03-03T13:00", at: ["2027-03-04T07:00", "2027-03-07T07:00", "2027-03-08T07:00"]}
+- {say: "ذكرني السبت الساعة ٧ اكلم سعود", zone: Asia/Riyadh, asks: true}
+- {say: "ذكرني بعد اسبوعين اغير زيت السيارة", zone: Asia/Riyadh, at: ["2027-03-16T10:00"]}
+- {say: "نبهني الساعه 9 اخذ حبتين بنادول", zone: Asia/Riyadh, now: "2027-03-10T18:20", at: ["2027-03-10T21:00"]}
+- {say: "ذكرني يوم الأحد الساعة ١٠ الصبح أراجع كهرماء", zone: Asia/Qatar, at: ["2027-03-07T10:00"]}
+- {say: "ذكرني باجر ثنتين ونص الظهر استلم الثياب من الخياط", zone: Asia/Qatar, at: ["2027-03-03T14:30"]}
+- {say: "كل اثنين واربعا 5 العصر ذكرني بتمرين البادل", zone: Asia/Qatar, at: ["2027-03-03T17:00", "2027-03-08T17:00", "2027-03-10T17:00"]}
+- {say: "ذكرني 20 مارس الساعه 6.30 المسا بعرس ولد عمي", zone: Asia/Qatar, at: ["2027-03-20T18:30"]}
+- {say: "ذكرني عقب ثلاث تيام اشيك على الorder رقم 415", zone: Asia/Qatar, now: "2027-03-14T16:45", at: ["2027-03-17T16:45"]}
+- {say: "ذكرني امس الساعة ٥ العصر ادفع الايجار", zone: Asia/Qatar, asks: true}
+- {say: "ذكرني كل يوم الساعة ٩ بالليل اعطي الوالدة الدوا", zone: Asia/Bahrain, at: ["2027-03-02T21:00", "2027-03-03T21:00", "2027-03-04T21:00"]}
+- {say: "ذكرني باجر الصبح اطرش بنفت ٢٠ دينار حق جمعة", zone: Asia/Bahrain, at: ["2027-03-03T09:00"]}
+- {say: "لا تنسى تذكرني الخميس س٧ الا ربع الصبح بباص المدرسه", zone: Asia/Bahrain, at: ["2027-03-04T06:45"]}
+- {say: "ذكرني كل يومين الساعه ٥ العصر اسقي الزرع", zone: Asia/Bahrain, at: ["2027-03-02T17:00", "2027-03-04T17:00", "2027-03-06T17:00"]}
+- {say: "ذكرني بعد نص ساعة اسوي check in حق الطيارة", zone: Asia/Bahrain, now: "2027-03-11T23:45", at: ["2027-03-12T00:15"]}
