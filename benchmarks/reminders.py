@@ -24,7 +24,7 @@ def fill_reminders(count, home):
     with closing(App(home, load_config(home))) as app, app.person().db.write():
         for text in chatter(count, seed=9):
             when = dice.choice(WHENS).format(n=dice.randint(2, 700))
-            assert not app.person().agenda.commands.desk.remind("reminder", text, when).is_question
+            assert not app.person().agenda.commands.adding.remind("reminder", text, when).is_question
 
 
 def answer_time(telegram, text):
@@ -44,7 +44,7 @@ def lateness_ms(bot):
     with closing(App(bot.home, load_config(bot.home))) as app:
         for _ in range(ROUNDS):
             count, desk = len(bot.telegram.made("sendMessage")), app.person().agenda.commands.desk
-            desk.remind("reminder", "tea", "in 3 seconds")
+            app.person().agenda.commands.adding.remind("reminder", "tea", "in 3 seconds")
             due = desk.items.get(desk.items.at_hand()).due
             [sent] = wait_until(lambda: bot.telegram.made("sendMessage")[count:])  # noqa: B023
             worst = max(worst, sent.at + clock_gap - due.timestamp())

@@ -242,7 +242,14 @@ def _assemble(app: App, name: str) -> Person:
     topics = Topics(views, memory, messages, reports, calendar.on)
     agenda = Agenda(
         AgendaCommands(desk, views, LifeSummaries(memory, views), Focus(items, diary, agenda_wording)),
-        Ringing(items, reminders, ledger, agenda_wording, run_prompt),
+        Ringing(
+            items,
+            reminders,
+            ledger,
+            agenda_wording,
+            run_prompt,
+            lambda: load_config(app.home).timezone != zone,
+        ),
         Reaching(
             db,
             ledger,
@@ -251,7 +258,7 @@ def _assemble(app: App, name: str) -> Person:
             loop,
             agenda_wording,
             f"{user} {config.names.companion}",
-            care.may_ask,
+            lambda text: care.risk.is_in(text, [text]),
         ),
         turns.newest_question,
         app.store_zone if name == OWNER else None,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
 
+from companion.agenda.adding import Adding
 from companion.agenda.desk import Desk
 from companion.agenda.focus import Energy, Focus, Plan
 from companion.agenda.items import Item, ItemKind
@@ -16,7 +17,9 @@ from companion.agent.feature import Command
 from companion.agent.tool import Effect
 from companion.core.errors import Problem
 from companion.jobs.outbox import Button, Said
+from companion.memory.words import fold, words
 
+CHANGE = "ID [WHEN][: TEXT]"
 USUAL_SNOOZE = "10 minutes"
 LISTED = 300  # In a chat, that is fifteen pages.
 
@@ -28,20 +31,24 @@ class AgendaCommands:
     summaries: LifeSummaries
     focus: Focus
 
+    @property
+    def adding(self) -> Adding:
+        return Adding(self.desk)
+
     def commands(self) -> list[Command]:
         desk = self.desk
         writing: Callable[..., Command] = partial(Command, effect=Effect.WRITE)
         return [
-            writing("remind", partial(desk.remind, "reminder"), "WHAT WHEN"),
-            writing("schedule", partial(desk.remind, "prompt"), "WHEN PROMPT"),
+            writing("remind", partial(self.adding.remind, "reminder"), "WHAT WHEN"),
+            writing("schedule", partial(self.adding.remind, "prompt"), "WHEN PROMPT"),
             writing("task", partial(self._add, "task"), "WHAT [DAY] [!high|!low]"),
-            writing("buy", desk.shop, "THING, THING"),
+            writing("buy", self.adding.shop, "THING, THING"),
             writing("note", self._note, "TITLE[: TEXT]"),
             writing("occasion", partial(self._add, "occasion"), "WHAT DAY [notice DAYS]"),
             writing("renewal", partial(self._add, "renewal"), "WHAT DAY [AMOUNT] [notice DAYS]"),
             writing("done", lambda target: desk.finish(desk.find(target)), "ID|WORDS"),
             writing("snooze", self._snooze, "ID [WHEN]"),
-            writing("change", self._change, "ID [WHEN][: TEXT]"),
+            writing("change", self._change, CHANGE),
             writing("cancel", lambda target: desk.cancel(desk.find(target)), "ID|WORDS"),
             writing("delete", self._delete, "ID|WORDS"),
             *(Command(name, partial(self._view, name), is_list=True) for name in self.views.by_name),
@@ -66,14 +73,16 @@ class AgendaCommands:
 
     def _add(self, kind: ItemKind, typed: str) -> Said:
         values, rest = details_in(typed, kind)
-        return self.desk.add_dated(kind, rest, **values)
+        return self.adding.dated(kind, rest, **values)
 
     def _note(self, typed: str) -> Said | str:
         title, *body = re.split(r":(?:\s|$)|\n", typed, maxsplit=1)
-        if body:
-            return self.desk.note(title, *body)
-        self.desk.items.touch((note := self.desk.find(title, "note")).id)
-        return self.views.note(note)
+        wanted = words(title)
+        for note in [] if body else self.desk.items.open("note"):
+            if wanted in ([str(note.id)], words(note.text)):
+                self.desk.items.touch(note)
+                return self.views.note(note)
+        return self.adding.note(title, "".join(body))
 
     def _snooze(self, typed: str) -> Said:
         item, until = self._item_and_rest(typed)
@@ -88,13 +97,12 @@ class AgendaCommands:
         if text:
             values["body" if item.kind == "note" else "text"] = text[0]
         if not (values or when):
-            raise Problem(self.desk.wording.texts("usage", name="change", usage="ID [WHEN][: TEXT]"))
+            raise Problem(self.desk.wording.texts("usage", name="change", usage=CHANGE))
         return self.desk.change(item, when, **values)
 
     def _delete(self, typed: str) -> Said:
         if not (answered := re.fullmatch(r"(?i)(#?\d+) (yes|no)", typed)):
             return self.desk.questions.deletion(self.desk.find(typed))
-        self.desk.questions.settled()
         if answered[2].lower() == "no":
             return Said(self.desk.wording.texts("item_kept"))
         return self.desk.delete(self.desk.find(answered[1]))
@@ -102,7 +110,7 @@ class AgendaCommands:
     def _summary(self, typed: str) -> Said | str:
         texts = self.desk.wording.texts
         for name, side in SIDES.items():
-            if typed.strip().lower() in (name, side.card, texts(f"side_{name}").lower()):
+            if fold(typed.strip()) in (name, side.card, fold(texts(f"side_{name}"))):
                 return self.summaries.tell(name)
         buttons = [Button(texts(f"side_{name}"), f"/summary {name}") for name in SIDES]
         return Said(texts("summary_which"), buttons=buttons, is_question=True)

@@ -2,9 +2,12 @@
 
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from companion.agenda.items import Item
+from dateutil.relativedelta import relativedelta
+
+from companion.agenda.items import Item, ItemKind
 from companion.agenda.times.when import When
 
 NOTICE_AT = time(9)
@@ -21,6 +24,31 @@ def yearly_from(day: date, today: date) -> When:
     """29 February counts from this year on, leap year or not."""
     is_leap_day = (day.month, day.day) == (2, 29) and day > today
     return on_day(day.replace(year=NO_YEAR) if is_leap_day else day, "FREQ=YEARLY")
+
+
+def dating(kind: ItemKind, when: When, today: date) -> dict[str, Any]:
+    """The columns for a day."""
+    day, is_yearly = when.wall.date(), kind == "occasion" and not when.rule
+    when = yearly_from(day, today) if is_yearly else on_day(day, when.rule, when.repeats)
+    return {"schedule": when.stored(), "day": when.wall.date()}
+
+
+def with_year_of(item: Item, day: date) -> date:
+    """A corrected birthday keeps its year."""
+    return day + relativedelta(year=item.when.wall.year) if item.when and age(item, day) else day
+
+
+def day_after_done(item: Item, today: date) -> date | None:
+    """Of a series. A bill that is paid a day late is the one just past, not the one to come."""
+    if not ((when := item.when) and (day := coming_day(item, today)) and item.day):
+        return None
+    since = max(item.day, today - (day - today))
+    is_for_last = day > today and (first_from(when, since) or day) < day
+    return day if is_for_last else first_from(when, max(day, today) + timedelta(1))
+
+
+def notice_of(item: Item, now: datetime) -> datetime | None:
+    return next_notice(item, now) if item.kind == "occasion" else None
 
 
 def age(item: Item, day: date) -> int | None:

@@ -10,6 +10,7 @@ from companion.agenda.items import items
 from companion.agenda.outreach.reaching import Reaching
 from companion.agenda.ringing import Ringing
 from companion.agent.feature import Command, Cue, Feature, Layer, Moment, OwnTable
+from companion.agent.substance import is_small_talk
 from companion.agent.tool import Effect
 from companion.core.config_types import parse_zone
 from companion.core.errors import Problem
@@ -42,8 +43,9 @@ class Agenda:
         cue = Cue(
             tools.GROUP,
             phrases.is_about_agenda,
+            phrases.asks_for_a_change,
             lambda: bool(desk.items.at_hand()),
-            lambda sentence: phrases.plain_call(sentence, desk.items.at_hand()),
+            lambda sentence: phrases.plain_call(sentence, desk.items.at_hand(timed=True)),
             self._correction,
         )
         return Feature(
@@ -65,8 +67,8 @@ class Agenda:
             chat_jobs=[self.ringing.kind(), self.reaching.kind()],
             tables=[OwnTable(items, self._describe, words=("text", "body"), sources="message_ids")],
             awaiting=[desk.questions.awaited],
-            before_turn=[self.reaching.heard],
-            on_edit=[desk.follow_edit],
+            before_turn=[self.reaching.heard, desk.questions.lapse],
+            on_edit=[commands.adding.follow_edit],
         )
 
     def _glimpse(self, moment: Moment) -> str:
@@ -78,7 +80,9 @@ class Agenda:
         lines = [line for line in unmarked(views.as_markdown(groups)).splitlines() if line]
         return "\n".join(clip(line, GLIMPSE_CHARS) for line in lines[:GLIMPSE_LINES])
 
-    def _correction(self, reply: str) -> str:
+    def _correction(self, moment: Moment, reply: str) -> str:
+        if is_small_talk(moment.text) and self.commands.desk.items.at_hand(timed=True):
+            return ""  # After "thanks", it speaks of the one that has just been set.
         is_empty_promise = any(map(phrases.claims_a_change, sentences(reply)))
         return self.commands.desk.wording.texts("nothing_was_set") if is_empty_promise else ""
 

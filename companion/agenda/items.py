@@ -15,7 +15,7 @@ from companion.memory.journal import Action, Author, Journal
 RINGING = "reminders"  # The job that sends what has come due.
 LOW, NORMAL, HIGH = -1, 0, 1
 FRESH = timedelta(hours=1)
-_TOUCHED, _TOUCHED_AT = "agenda_touched", "agenda_touched_at"
+_TOUCHED, _TOUCHED_TIMED = "agenda_touched", "agenda_touched_timed"
 
 ItemKind = Literal["reminder", "prompt", "task", "shopping", "note", "occasion", "renewal"]
 State = Literal["open", "sent", "done", "deleted"]  # `sent` is a one-off reminder that has gone out.
@@ -30,7 +30,7 @@ items = sa.Table(
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
-    sa.Column("body", sa.Text, nullable=False, default=""),  # A note's; or what is known of an unclear time.
+    sa.Column("body", sa.Text, nullable=False, default=""),  # Of a note.
     sa.Column("schedule", sa.JSON),  # A `When`: wall time, zone and rule.
     sa.Column("due", Instant),  # When a message about it goes out next.
     sa.Column("day", sa.Date),  # Of a dated item: the first that has not been done.
@@ -38,8 +38,9 @@ items = sa.Table(
     sa.Column("amount", sa.Text, nullable=False, default=""),  # A decimal.
     sa.Column("currency", sa.Text, nullable=False, default=""),
     sa.Column("notice_days", sa.Integer),
-    sa.Column("choices", sa.JSON, nullable=False, default=[]),  # The `When`s that the user is asked between.
-    sa.Column("last_at", Instant),  # When it was last sent or done.
+    sa.Column("question", sa.JSON),  # The last that was asked about it, until it has a new time.
+    sa.Column("sent_at", Instant),  # Never in the journal, so that no undo can send a message again.
+    sa.Column("done_at", Instant),
     sa.Column("message_ids", sa.JSON, nullable=False, default=[]),  # Where the user asked for it.
     sa.Index(None, "state", "due"),
     sa.Index(None, "state", "day"),
@@ -65,8 +66,9 @@ class Item:
     amount: str
     currency: str
     notice_days: int | None
-    choices: Sequence[dict[str, Any]]
-    last_at: datetime | None
+    question: dict[str, Any] | None
+    sent_at: datetime | None
+    done_at: datetime | None
     message_ids: Sequence[int]
 
     @property
@@ -78,34 +80,41 @@ class Item:
         return bool(self.schedule and self.schedule["rule"])
 
 
+def the_user() -> Author:
+    return Author("user", "asked for it")
+
+
 @dataclass(frozen=True)
 class Items:
     db: Database
     journal: Journal
     clock: Clock
 
-    def add(self, kind: ItemKind, text: str, **values: object) -> Item:
+    def add(self, kind: ItemKind, text: str, by: Author, **values: object) -> Item:
+        """Items that share an author are undone together."""
         with self.db.write():
             added = self.db.insert(items, time=self.clock(), kind=kind, state="deleted", text=text, **values)
-            return self._record(added, "add", state="open")
+            return self._record(added, by, "add", state="open")
 
     def change(self, item: Item, action: Action = "correct", **values: object) -> Item:
         """As the user's own change, which they can undo."""
         with self.db.write():
-            return self._record(item.id, action, **values)
+            return self._record(item.id, the_user(), action, **values)
 
     def advance(self, item: Item, **values: object) -> None:
         """What time does to an item is not in the journal."""
         self.db.change(items.update().filter_by(id=item.id).values(values))
 
-    def touch(self, item_id: int) -> None:
-        self.db.advance(_TOUCHED, item_id)
-        self.db.advance(_TOUCHED_AT, int(self.clock().timestamp()))
+    def touch(self, item: Item) -> None:
+        for name in (_TOUCHED, *[_TOUCHED_TIMED] * (item.kind in TIMED)):
+            self.db.advance(name, item.id)
+            self.db.advance(f"{name}_at", int(self.clock().timestamp()))
 
-    def at_hand(self) -> int | None:
+    def at_hand(self, *, timed: bool = False) -> int | None:
         """The id of what was sent or changed a moment ago, which "that" would mean."""
-        is_fresh = self.clock().timestamp() - self.db.position(_TOUCHED_AT) < FRESH.total_seconds()
-        return self.db.position(_TOUCHED) if is_fresh else None
+        name = _TOUCHED_TIMED if timed else _TOUCHED
+        is_fresh = self.clock().timestamp() - self.db.position(f"{name}_at") < FRESH.total_seconds()
+        return self.db.position(name) if is_fresh else None
 
     def get(self, item_id: int) -> Item | None:
         return next(iter(self.load(items.c.id == item_id)), None)
@@ -129,7 +138,7 @@ class Items:
         query = items.select().where(*where).order_by(*order).limit(limit).offset(offset)
         return [Item(*row) for row in self.db.rows(query)]
 
-    def _record(self, item_id: int, action: Action, **values: object) -> Item:
-        self.journal.record_row(Author("user", "asked for it"), action, items, item_id, **values)
-        self.touch(item_id)
-        return self.load(items.c.id == item_id)[0]
+    def _record(self, item_id: int, by: Author, action: Action, **values: object) -> Item:
+        self.journal.record_row(by, action, items, item_id, **values)
+        self.touch(item := self.load(items.c.id == item_id)[0])
+        return item

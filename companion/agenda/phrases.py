@@ -6,7 +6,7 @@ import uuid
 import regex
 
 from companion.llm.prompt import ToolCall
-from companion.memory.words import fold
+from companion.memory.words import fold, sentences
 
 LOOKED_AT = 4000  # Characters.
 
@@ -29,23 +29,35 @@ _CLAIM = regex.compile(
         (?:(?:remind|text|message|ping|wake|nudge)\ you
         |(?:set|send\ you)\ (?:up\ )?an?\ (?:reminder|alarm|timer))
     |\bi(?:['’]ve|\ have)?\ (?:just\ )?(?:set|added|scheduled|created|moved|snoozed|cancell?ed)\b
-        [^.!?]{0,60}\b(?:reminder|alarm|timer|(?:shopping|to-?do|task)\ list)
+        [^.!?]{0,60}\b(?:reminder|alarm|timer|(?:your|shopping|to-?do|task)\ list)
+    |\bi(?:['’]ve|\ have)\ (?:snoozed|cancell?ed|rescheduled)\ (?:it|that)
     |\breminder\ (?:is\ |has\ been\ )?(?:set|added|scheduled)|^⏰
     |\b(?:سا|ب|راح\ ا|سوف\ ا)(?:ذكرك|نبهك)|\b(?:تم\ (?:ضبط|اضافه)|ضبطت|اضفت)\ [^.!؟]{0,30}(?:تذكير|منبه)""",
     regex.VERBOSE | regex.MULTILINE,
 )
-_OFFER = regex.compile(r"\bif\b|\b(?:اذا|لو)\b|[?؟]\s*$")
-_YES = regex.compile(r"(?:yes|yeah|yep|y|sure|نعم|اي|ايه|ايوه|اكيد)(?:,? (?:please|delete it))?[.!]*")
+_OFFER = regex.compile(
+    r"\bif you(?:['’]d| would)? (?:like|want|wish|tell|give|ask)|\b(?:اذا|لو) (?:تبي|تبغي|حاب|اردت)"
+)
+_YES = regex.compile(r"(?:yes|yeah|yep|y|sure|نعم|اي|ايه|ايوه|اكيد)(?:,? (?:please|delete it|نعم))?[.!]*")
 _NO = regex.compile(r"(?:no|nope|n|لا)(?:,? (?:thanks|keep it))?[.!]*")
 
 _POLITE = (
     r"(?ix)^\W*(?:(?:please|hey|hi|ok(?:ay)?|and|also|(?:can|could|will|would)\ you|ممكن|لو\ سمحت)[\ ,]+)*"
 )
 _END = r"(?:,?\ please)?[.!?؟\s]*$"
+_TIME_FIRST = (
+    r"(?:(?:to(?:morrow|day|night)|on|at|in|every|each|next|this|\w+day|بكر[هةا]|باجر|كل|بعد|الساعة|يوم)"
+    r"(?:\ (?!you|will|to\b|they|s?he)[\w:.]+){0,4},?\ )?"
+)
 _REMIND = regex.compile(
-    r"""(?ix)(?<!(?:n['’]t|not|never|to|that|things?|they|these|those|لا)\ )
-    \b(?:remind\ me\b(?!,?\ (?:what|who|when|where|why|how|which|again|of)\b)|set\ an?\ reminder|wake\ me
-    |[وت]?ذكّ?ريني|[وت]?ذكّ?رني|نبّ?هني|صحّ?ني)"""
+    rf"""{_POLITE}{_TIME_FIRST}(?:set\ an?\ reminder|wake\ me
+    |remind\ me\b(?!,?\ (?:what|who|when|where|why|how|which|again|of(?!.*(?:\d|tomorrow|tonight|day)))\b)
+    |(?:(?<=ممكن\ |سمحت\ )ت|(?:[أا]بيك|[أا]بغاك|لا\ تنسى)\ ت|و)?(?:ذكّ?ري?ني|نبّ?هني|صحّ?ني))"""
+)
+_REQUEST = regex.compile(
+    rf"""{_POLITE}{_TIME_FIRST}(?:remind|set|add|put|note|save|schedule|cancel|delete|remove|snooze|push|move
+    |postpone|change|make|mark|tick|wake|turn|done|ذكّ?ري?ني|نبّ?هني|[أا]ضف|ضيف|حط|سجل|[أا]لغ[يِ]?|احذف|غيّ?ر
+    |[أا]جّ?ل\w*)\b"""
 )
 _SNOOZE = regex.compile(
     rf"""{_POLITE}(?:snooze(?:\ (?:it|that|this))?|(?:push|move|postpone)\ (?:it|that|this)(?:\ back)?
@@ -68,6 +80,10 @@ def is_about_agenda(text: str) -> bool:
     return bool(_SUBJECT.search(fold(text[:LOOKED_AT])))
 
 
+def asks_for_a_change(text: str) -> bool:
+    return any(map(_REQUEST.match, sentences(text[:LOOKED_AT])))
+
+
 def claims_a_change(sentence: str) -> bool:
     return bool(_CLAIM.search(plain := fold(sentence))) and not _OFFER.search(plain)
 
@@ -77,13 +93,13 @@ def yes_or_no(text: str) -> str | None:
     return "yes" if _YES.fullmatch(plain) else "no" if _NO.fullmatch(plain) else None
 
 
-def plain_call(sentence: str, last_sent: int | None) -> ToolCall | None:
-    """`last_sent` is the reminder that "push that to 6" would mean."""
+def plain_call(sentence: str, at_hand: int | None) -> ToolCall | None:
+    """`at_hand` is the reminder that "push that to 6" would mean."""
     if len(sentence) > LOOKED_AT // 4:
         return None
-    if last_sent and (found := _SNOOZE.match(sentence)):
-        return _call("snooze_reminder", item_id=last_sent, until=found["until"])
-    if _REMIND.search(sentence):
+    if at_hand and (found := _SNOOZE.match(sentence)):
+        return _call("snooze_reminder", item_id=at_hand, until=found["until"])
+    if _REMIND.match(sentence):
         return _call("set_reminder", text=sentence.strip())
     for kind, pattern in _ADD.items():
         if found := pattern.match(sentence):

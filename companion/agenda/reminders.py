@@ -1,12 +1,13 @@
 """Gives reminders and scheduled prompts their times. The wall time and its zone are what is kept."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from companion.agenda.days import next_notice
-from companion.agenda.items import IS_OPEN, RINGING, TIMED, Item, Items, items
+from companion.agenda.items import RINGING, TIMED, Item, Items, items
 from companion.agenda.times.rules import fields_of, is_elapsed
 from companion.agenda.times.when import When
 from companion.agenda.wording import AgendaWording
@@ -15,6 +16,7 @@ from companion.jobs.ledger import Ledger
 from companion.jobs.outbox import Outbox, Said
 
 SHORTEST_GAP = {"reminder": timedelta(minutes=1), "prompt": timedelta(hours=1)}  # A prompt costs model calls.
+SNOOZABLE = timedelta(1)
 _ZONE = "agenda_zone"  # A checksum of the zone that the reminders were last set by.
 
 
@@ -32,30 +34,31 @@ class Reminders:
             raise Problem(self.wording.texts("ask_past"))
         return {"schedule": when.stored(), "due": due}
 
-    def retiming(self, item: Item, when: When, since: datetime) -> dict[str, object]:
-        """A single time for a series moves only its next message."""
-        columns = self.timing(item.kind, when, since)
-        return {"due": columns["due"]} if item.repeats and not when.rule else columns
-
     def occurrence(self, item: Item) -> When | None:
         """The one that a snooze is about: that which has just gone out, or else the next."""
-        now = self.wording.now()
-        moments = [moment for moment in (item.last_at, item.due) if moment]
-        if not (nearest := min(moments, key=lambda moment: abs(moment - now), default=None)):
+        if not (nearest := self._nearest(item)):
             return None
-        return When(
-            nearest.astimezone(self.wording.zone).replace(tzinfo=None, second=0, microsecond=0),
-            self.wording.zone,
-        )
+        wall = nearest.astimezone(self.wording.zone).replace(tzinfo=None, second=0, microsecond=0)
+        return When(wall, self.wording.zone)
 
-    def follow_zone(self) -> None:
-        """After a move, 09:00 is still 09:00. What was set as an instant stays that instant."""
+    def following(self, item: Item) -> datetime | None:
+        """The one after that."""
+        now = self.wording.now()
+        return item.when.after(max(self._nearest(item) or now, now)) if item.when else None
+
+    def _nearest(self, item: Item) -> datetime | None:
+        now = self.wording.now()
+        # While it is in doubt, the one that was sent is meant: then none that is to come can be lost.
+        return item.sent_at if item.sent_at and (not item.due or now - item.sent_at < SNOOZABLE) else item.due
+
+    def follow_zone(self, is_stale: Callable[[], bool] = lambda: False) -> None:
+        """After a move, 09:00 is still 09:00. A process that has missed the move must not take it back."""
         db, zone = self.items.db, self.wording.zone
-        if db.position(_ZONE) == (checksum := zlib.crc32(zone.key.encode())):
+        if db.position(_ZONE) == (checksum := zlib.crc32(zone.key.encode())) or is_stale():
             return
         with db.write():
             db.advance(_ZONE, checksum)
-            moved = sum(map(self._bring_along, self.items.load(IS_OPEN, items.c.due.is_not(None))))
+            moved = sum(map(self._bring_along, self.items.load(items.c.due.is_not(None))))
             if moved:
                 said = Said(self.wording.texts("zone_followed", zone=zone.key, count=moved), is_notice=True)
                 Outbox(self.ledger).announce("zone", self.wording.now().isoformat(), said)
@@ -73,4 +76,4 @@ class Reminders:
         is_snoozed = old.after(item.due - timedelta(seconds=1)) != item.due
         due = item.due if is_snoozed else item.due.astimezone(old.zone).replace(tzinfo=zone)
         self.items.advance(item, schedule=old.moved_to(zone).stored(), due=due)
-        return True
+        return item.state == "open"  # The others may yet be brought back.

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
@@ -32,6 +32,7 @@ class Ringing:
     ledger: Ledger
     wording: AgendaWording
     answer: Callable[[str], Awaitable[str]]  # The driver's, to a scheduled prompt.
+    has_old_zone: Callable[[], bool]
 
     def kind(self) -> Kind:
         async def ring(_job: Job) -> Commit:
@@ -44,9 +45,9 @@ class Ringing:
         return Kind(ERRAND, self._run_errand, queued=True, on_failure=self._admit_failure)
 
     def _ring(self) -> None:
-        self.reminders.follow_zone()
+        self.reminders.follow_zone(self.has_old_zone)
         now, outbox = self.wording.now(), Outbox(self.ledger)
-        due = self.items.due_by(now, limit=AT_ONCE)
+        due = [*filter(None, (self._unsent(item, now) for item in self.items.due_by(now, limit=AT_ONCE)))]
         told = [(item, self._text(item, now)) for item in due if item.kind != "prompt"]
         if len(told) > ONE_BY_ONE:
             listed = section(self.wording.texts("many_due"), (text for _, text in told))
@@ -61,10 +62,20 @@ class Ringing:
             following = (
                 next_notice(item, now) if item.kind == "occasion" else item.when and item.when.after(now)
             )
-            self.items.advance(item, due=following, last_at=now, state="open" if following else "sent")
+            self.items.advance(item, due=following, sent_at=now, state="open" if following else "sent")
         if told:
-            self.items.touch(told[-1][0].id)
+            self.items.touch(told[-1][0])
         self.ledger.wake_at(RINGING, self.items.next_due())
+
+    def _unsent(self, item: Item, now: datetime) -> Item | None:
+        """An undo may have brought back a time that has been sent since."""
+        if not (item.sent_at and item.due and item.due <= item.sent_at):
+            return item
+        due = (
+            next_notice(item, now) if item.kind == "occasion" else item.when and item.when.after(item.sent_at)
+        )
+        self.items.advance(item, due=due, state="open" if due else "sent")
+        return replace(item, due=due) if due and due <= now else None
 
     def _text(self, item: Item, now: datetime) -> str:
         texts, due = self.wording.texts, item.due or now

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from companion.agenda.adding import Adding
 from companion.agenda.commands import details_in
 from companion.agenda.desk import Desk
 from companion.agenda.focus import Energy, Focus
@@ -33,7 +34,7 @@ writing = tool(group=GROUP, effect=Effect.WRITE)
 def set_reminder(desk: Desk, text: str, when: str | None = None, is_prompt: bool = False) -> Said:
     """`when`: the user's own words for the time and any repetition; never work it out or add am/pm.
     With is_prompt, you are given `text` then, to act on and report."""
-    return desk.remind("prompt" if is_prompt else "reminder", text, when)
+    return Adding(desk).remind("prompt" if is_prompt else "reminder", text, when)
 
 
 @writing
@@ -49,10 +50,10 @@ def add_item(
     """An occasion is yearly; a renewal expires or is billed. `day`: the user's own words, with any
     repetition. `detail`: a note's body, or a renewal's amount and currency."""
     if kind == "shopping":
-        return desk.shop(text)
+        return Adding(desk).shop(text)
     if kind == "note":
-        return desk.note(text, detail or "")
-    return desk.add_dated(kind, text, day, **_values(kind, detail, priority, notice_days))
+        return Adding(desk).note(text, detail or "")
+    return Adding(desk).dated(kind, text, day, **_values(kind, detail, priority, notice_days))
 
 
 @writing

@@ -46,9 +46,8 @@ class AgendaWording:
         if (days := (day - self.today()).days) in _NEAR:
             return self.texts(f"day_{_NEAR[days]}")
         exactly = 1000 if abs(days) < 100 else 2
-        return format_timedelta(
-            timedelta(days), "day", exactly, add_direction=True, locale=self.texts.language
-        )
+        span = format_timedelta(timedelta(abs(days)), "day", exactly, locale=self.texts.language)
+        return self.texts("days_ahead" if days > 0 else "days_ago", span=self.texts.word(span))
 
     def money(self, amount: Decimal, currency: str) -> str:
         is_sign = len(currency) == 1

@@ -93,10 +93,11 @@ class Cue:
 
     group: str
     is_in: Callable[[str], bool]
+    is_request: Callable[[str], bool]  # For a change, and not just about the subject.
     is_fresh: Callable[[], bool]  # The group was the subject a moment ago.
     # For a request so plain that it needs no model. It serves one that takes no tools, or only promises.
     plain_call: Callable[[str], ToolCall | None]
-    correction: Callable[[str], str]  # For a reply that claims what only these tools can do. Else empty.
+    correction: Callable[[Moment, str], str]  # For a reply that claims what only these tools can do.
 
 
 Censor = Callable[[str], bool]  # Whether a sentence must be left out of a reply.

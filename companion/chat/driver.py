@@ -18,6 +18,7 @@ from companion.core.config import Config
 from companion.core.errors import Problem
 from companion.core.messages import Message
 from companion.core.texts import Cause, paragraphs
+from companion.jobs.outbox import ANYWHERE
 from companion.llm.fit import estimate_tokens
 from companion.llm.gateway import Model, Show
 from companion.llm.streaming import before
@@ -81,7 +82,8 @@ class Driver:
                 return ""
         shown = None if censors else lambda text: show(before(self._any_mark, text))
         written = await self._write(turn_id, assembly, steps, shown)
-        corrections = [] if steps.has_receipt else [cue.correction(written) for cue in self._features.cues]
+        cues = () if steps.has_receipt or asked[0].channel == ANYWHERE else self._features.cues
+        corrections = [await asyncio.to_thread(cue.correction, assembly.moment, written) for cue in cues]
         if any(corrections) and takes_tools:
             await self._do_what_is_plain(turn_id, assembly, steps)
         kept = (s for s in sentences(self._any_mark.sub("", written)) if not any(cut(s) for cut in censors))
@@ -95,11 +97,12 @@ class Driver:
         return reply
 
     def _equip(self, steps: Steps, assembly: Assembly) -> None:
-        """With outside text in view, a tool writes only if the user's own words are about its group."""
+        """With outside text in view, a tool writes only if the user's own words ask for a change."""
         typed, cues = assembly.moment.typed, self._features.cues
-        named = [cue.group for cue in cues if any(map(cue.is_in, typed))]
-        steps.cued = [cue.group for cue in cues if cue.group in named or cue.is_fresh()]
-        steps.may_write = bool(named) or not assembly.has_outside_text
+        steps.cued = [cue.group for cue in cues if any(map(cue.is_in, typed)) or cue.is_fresh()]
+        steps.may_write = not assembly.has_outside_text or any(
+            cue.is_request(t) for cue in cues for t in typed
+        )
 
     async def _do_what_is_plain(self, turn_id: int | None, assembly: Assembly, steps: Steps) -> None:
         def find() -> list[Step]:

@@ -57,7 +57,7 @@ _VIEWS = {
 
 def _action(name: str) -> Callable[..., None]:
     def act(context: typer.Context, words: Words, yes: Yes = False, as_json: AsJson = False) -> None:
-        from companion.agenda.data import item_as_json
+        from companion.agenda.data import item_as_json, view_as_json
 
         with open_app(open_home(context)) as app:
             person = app.person()
@@ -65,6 +65,8 @@ def _action(name: str) -> Callable[..., None]:
             desk = person.agenda.commands.desk
             if not as_json:
                 _show(said.text)
+            elif name == "buy":
+                print_json(view_as_json(person.agenda.commands.views, "shopping"))
             elif name != "summary" and (item := desk.items.get(desk.items.at_hand() or 0)):
                 print_json(item_as_json(item, desk.wording))
             else:

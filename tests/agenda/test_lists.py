@@ -184,3 +184,19 @@ def test_the_command_line_plans_and_deletes(cli, home):
     assert "--yes" in cli("delete", "1", ok=False).stderr
     cli("delete", "1", "--yes")
     assert cli.json("tasks") == []
+
+
+@pytest.mark.parametrize(
+    ("days", "following"), [(0, "Sat 3 Apr"), (1, "Sat 3 Apr"), (2, "Sat 3 Apr"), (30, "Mon 3 May")]
+)
+async def test_a_bill_paid_early_or_late_settles_the_nearest(user, clock, days, following):
+    await user.say("/renewal rent €900 monthly on the 3rd")
+    clock.advance(days=days)
+
+    assert await user.say("/done rent") == [f"Done: rent. Next: {following}"]
+
+
+async def test_one_undo_takes_back_a_whole_shopping_line(user):
+    await user.say("/buy milk, eggs", "/undo")
+
+    assert names((await user.say("/shopping"))[0]) == []

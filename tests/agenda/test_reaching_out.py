@@ -94,7 +94,7 @@ async def test_it_asks_how_something_went(user, model, listening):
     said = "I have a job interview on Friday"
     model.expect("memory", fact(said, "The user has a job interview on Friday.", "work"))
     await user.tell(said)
-    await user.say("/reach followups on")
+    await user.say("/reach followups on", "good night")
     await user.sleep()
 
     assert (await live(user, 7))[-1:] == [("06 12", f'On Tue 2 Mar you said "{said}". How did it go?')]

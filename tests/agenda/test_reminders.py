@@ -200,3 +200,42 @@ def test_with_nobody_to_ask_the_command_line_names_the_choices_and_keeps_nothing
     terminal.sendline("2")
     terminal.expect("is set")
     assert "T19:00:00+0" in cli.json("reminders")[0]["due"]
+
+
+@pytest.mark.parametrize(
+    ("said", "listed"),
+    [
+        (["/snooze 1 after dinner", "8pm", "/done 1"], ["Wed 3 Mar, 14:00 · every day"]),
+        (["/snooze 1 Friday after lunch", "3pm"], ["Wed 3 Mar, 14:00 · every day", "Fri 5 Mar, 15:00"]),
+        (["/remind call Sam", "/today", "5"], ["needs a time", "Wed 3 Mar, 14:00 · every day"]),
+        (["/cancel pills", "/remind tea at 5pm", "/snooze tea"], ["Tue 2 Mar, 17:10"]),
+    ],
+)
+async def test_an_answer_or_a_snooze_moves_only_what_it_is_about(user, listening, said, listed):
+    await user.say("/remind pills every day at 2pm")
+    await after(user, hours=1)
+
+    for text in said:
+        await user.say(text)
+
+    assert re.findall(r"#\d+ [\w ]+ · (.*)", (await user.say("/reminders"))[0]) == listed
+
+
+async def test_an_undo_sends_nothing_again(user):
+    await user.say("/remind pills every day at 2pm")
+    await after(user, hours=1)
+    await user.press("Done")
+    await after(user, days=1)
+
+    assert len(await user.say("/undo")) == 1
+    assert await after(user, days=1) == ["⏰ **pills** · 14:00 · #1"]
+
+
+async def test_a_process_that_missed_the_move_does_not_take_it_back(start):
+    stale = start()
+    await stale.say("/remind pills every day at 9am", "/cancel 1", "/timezone Asia/Tokyo")
+    moved = start()
+
+    await stale.say("/undo")
+
+    assert "Wed 3 Mar, 09:00" in (await moved.say("/reminders"))[-1]

@@ -42,7 +42,7 @@ class Reaching:
     loop: Loop
     wording: AgendaWording
     names: str  # The user's and the companion's.
-    may_ask: Callable[[str], bool]  # Whether a question would be welcome after a message.
+    shows_risk: Callable[[str], bool]  # After such a message, small talk would be out of place.
 
     def kind(self) -> Kind:
         # Each run owes the next, so none may fail for good.
@@ -79,14 +79,15 @@ class Reaching:
         return None
 
     def _news(self, topic: Topic) -> News | None:
-        ignored = self.db.position(f"{_UNANSWERED}/{topic}")
+        # An alert needs no answer, is sent twice at most, and would be missed.
+        ignored = 0 if topic == "expiry" else self.db.position(f"{_UNANSWERED}/{topic}")
         days_since = self.wording.today().toordinal() - self.topics.told_on(topic)
         if ignored >= PATIENCE and days_since < min(2 ** (ignored - PATIENCE + 1), LONGEST_PAUSE):
             return None
         if topic in CHECK_INS:
             unanswered = sum(self.db.position(f"{_UNANSWERED}/{each}") for each in CHECK_INS)
             last = [message.text for message in self.topics.messages.latest_from_user(1)]
-            if unanswered >= PATIENCE or not all(map(self.may_ask, last)):
+            if unanswered >= PATIENCE or any(map(self.shows_risk, last)):
                 return None
         return self.topics.gather(topic)
 

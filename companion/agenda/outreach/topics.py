@@ -71,7 +71,7 @@ class Topics:
     def _weekly(self) -> News:
         views, wording = self.views, self.views.wording
         texts, since = wording.texts, wording.now() - timedelta(7)
-        done = views.items.load(items.c.kind == "task", items.c.last_at > since)
+        done = views.items.load(items.c.kind == "task", items.c.done_at > since)
         has_moods = self.moods.diary.is_on and self.moods.diary.between(since, wording.now(), 1)
         mood = self.moods.send_chart("week", "") if has_moods else Said("")
         parts = [

@@ -122,6 +122,8 @@ def _read_hour(typed: str) -> time | None:
     if not (found := re.fullmatch(_HOUR, typed)):
         return None
     hour, minute = int(found[1]), int(found[2] or 0)
+    if typed.isdecimal() and 0 < hour <= 12:  # It could be either half of the day.
+        return None
     if found[3] and 0 < hour <= 12:
         hour = hour % 12 + 12 * (found[3] == "pm")
     return time(hour % 24, minute) if hour <= 24 and minute < 60 else None

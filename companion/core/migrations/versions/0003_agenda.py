@@ -20,8 +20,9 @@ def upgrade() -> None:
         sa.Column("amount", sa.Text(), nullable=False),
         sa.Column("currency", sa.Text(), nullable=False),
         sa.Column("notice_days", sa.Integer()),
-        sa.Column("choices", sa.JSON(), nullable=False),
-        sa.Column("last_at", sa.DateTime()),
+        sa.Column("question", sa.JSON()),
+        sa.Column("sent_at", sa.DateTime()),
+        sa.Column("done_at", sa.DateTime()),
         sa.Column("message_ids", sa.JSON(), nullable=False),
         sqlite_autoincrement=True,
     )
