@@ -258,7 +258,7 @@ def _assemble(app: App, name: str) -> Person:
             loop,
             agenda_wording,
             f"{user} {config.names.companion}",
-            lambda text: care.risk.is_in(text, [text]),
+            care.shows_risk,
         ),
         turns.newest_question,
         app.store_zone if name == OWNER else None,

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from companion.agenda.days import dating, notice_of, on_day
+from companion.agenda.days import dating, next_notice, on_day
 from companion.agenda.desk import MAX_BODY_CHARS, Desk
 from companion.agenda.items import IS_OPEN, Item, ItemKind, items, the_user
 from companion.agenda.times.reading import Unclear, read_day, read_time
@@ -49,7 +49,7 @@ class Adding:
         if found:
             values |= dating(kind, on_day(found.date, found.rule, found.repeats), today)
         item = self._add(kind, found.rest if found and day is None else text, **values)
-        desk.items.advance(item, due=notice_of(item, desk.wording.now()))
+        desk.items.advance(item, due=next_notice(item, desk.wording.now()))
         return desk.receipt(item, is_new=True)
 
     def shop(self, text: str) -> Said:

@@ -16,6 +16,7 @@ from companion.agenda.views import Views
 from companion.agent.feature import Command
 from companion.agent.tool import Effect
 from companion.core.errors import Problem
+from companion.core.texts import first_word
 from companion.jobs.outbox import Button, Said
 from companion.memory.words import fold, words
 
@@ -116,7 +117,7 @@ class AgendaCommands:
         return Said(texts("summary_which"), buttons=buttons, is_question=True)
 
     def _item_and_rest(self, typed: str) -> tuple[Item, str]:
-        target, rest = [*typed.split(maxsplit=1), "", ""][:2]
+        target, rest = first_word(typed)
         return self.desk.find(target), rest.strip()
 
 

@@ -2,7 +2,7 @@
 
 from companion.agenda.days import coming_day
 from companion.agenda.focus import Plan
-from companion.agenda.items import HIGH, LOW, TIMED, Item
+from companion.agenda.items import PRIORITY_NAMES, TIMED, Item
 from companion.agenda.views import LISTS, Views
 from companion.agenda.wording import AgendaWording
 from companion.core.texts import unmarked
@@ -17,7 +17,7 @@ def item_as_json(item: Item, wording: AgendaWording) -> Data:
     extras = {
         "rule": item.schedule and item.schedule["rule"],
         "repeats": item.schedule and item.schedule["repeats"],
-        "priority": {HIGH: "high", LOW: "low"}.get(item.priority),
+        "priority": PRIORITY_NAMES.get(item.priority),
         "body": item.body,
         "amount": item.amount,
         "currency": item.currency,

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from dateutil.relativedelta import relativedelta
 
 from companion.agenda.items import Item, ItemKind
+from companion.agenda.times.rules import fields_of, rule_of
 from companion.agenda.times.when import When
 
 NOTICE_AT = time(9)
@@ -47,10 +48,6 @@ def day_after_done(item: Item, today: date) -> date | None:
     return day if is_for_last else first_from(when, max(day, today) + timedelta(1))
 
 
-def notice_of(item: Item, now: datetime) -> datetime | None:
-    return next_notice(item, now) if item.kind == "occasion" else None
-
-
 def age(item: Item, day: date) -> int | None:
     """Of an occasion that was given with the year in which it began."""
     began = item.when.wall.date() if item.kind == "occasion" and item.when else date.max
@@ -80,7 +77,9 @@ def notice_days(item: Item) -> int:
 
 
 def next_notice(item: Item, now: datetime) -> datetime | None:
-    """Of an occasion: some days ahead, and on the day. `now` is in the user's zone."""
+    """Only an occasion has one: some days ahead, and on the day. `now` is in the user's zone."""
+    if item.kind != "occasion":
+        return None
     days = (coming_day(item, now.date() + timedelta(ahead)) for ahead in (0, 1))
     moments = (
         datetime.combine(day - timedelta(before), NOTICE_AT, now.tzinfo)
@@ -98,7 +97,7 @@ def _times_a_month(item: Item) -> Decimal:
     """As if its rule had no end."""
     if not (when := item.when):
         return Decimal()
-    endless = ";".join(field for field in when.rule.split(";") if not field.startswith(("UNTIL", "COUNT")))
+    endless = rule_of({k: value for k, value in fields_of(when.rule).items() if k not in ("UNTIL", "COUNT")})
     start = datetime.combine(when.wall, time(), UTC)
     moments = on_day(when.wall.date(), endless).between(start, start + timedelta(_LEAP_CYCLE_DAYS))
     return Decimal(sum(1 for _ in moments)) / _LEAP_CYCLE_MONTHS

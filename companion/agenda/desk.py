@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from companion.agenda.days import dating, day_after_done, notice_of, on_day, with_year_of
+from companion.agenda.days import dating, day_after_done, next_notice, on_day, with_year_of
 from companion.agenda.items import DATED, IS_OPEN, TIMED, Item, ItemKind, Items, items, the_user
 from companion.agenda.questions import Questions, question_about
 from companion.agenda.reminders import Reminders
@@ -66,7 +66,7 @@ class Desk:
         now, after = self.wording.now(), dict[str, Any](state="done", due=None)
         if item.repeats and item.kind in DATED:
             if day := day_after_done(item, now.date()):
-                after = {"day": day, "due": notice_of(replace(item, day=day), now)}
+                after = {"day": day, "due": next_notice(replace(item, day=day), now)}
         elif item.repeats and item.when and (due := item.when.after(now)):
             after = {"due": due}
         item = self.items.change(item, "end", done_at=now, **after)
@@ -141,7 +141,7 @@ class Desk:
                 {"day": when.wall.date()} if keeps_rule else dating(item.kind, when, self.wording.today())
             )
         if item.kind == "occasion":
-            values["due"] = notice_of(replace(item, **values), self.wording.now())
+            values["due"] = next_notice(replace(item, **values), self.wording.now())
         values |= {"state": "open", "question": None} if when else {}
         is_new = bool(when) and item.kind in TIMED and not item.when
         return self.receipt(self.items.change(item, **values), is_new=is_new)

@@ -14,6 +14,7 @@ from companion.memory.journal import Action, Author, Journal
 
 RINGING = "reminders"  # The job that sends what has come due.
 LOW, NORMAL, HIGH = -1, 0, 1
+PRIORITY_NAMES = {LOW: "low", HIGH: "high"}  # The normal one goes unsaid.
 FRESH = timedelta(hours=1)
 _TOUCHED, _TOUCHED_TIMED = "agenda_touched", "agenda_touched_timed"
 

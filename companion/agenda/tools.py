@@ -9,7 +9,7 @@ from companion.agenda.adding import Adding
 from companion.agenda.commands import details_in
 from companion.agenda.desk import Desk
 from companion.agenda.focus import Energy, Focus
-from companion.agenda.items import HIGH, LOW, NORMAL, ItemKind
+from companion.agenda.items import NORMAL, PRIORITY_NAMES, ItemKind
 from companion.agenda.outreach.wishes import Topic, Wishes
 from companion.agenda.summaries import SIDES, LifeSummaries
 from companion.agent.tool import Effect, tool
@@ -18,7 +18,7 @@ from companion.jobs.outbox import Said
 
 GROUP = "agenda"
 LISTED = 40
-_PRIORITIES = {"low": LOW, "normal": NORMAL, "high": HIGH}
+_PRIORITIES = {"normal": NORMAL} | {name: priority for priority, name in PRIORITY_NAMES.items()}
 
 Priority = Literal["low", "normal", "high"]
 NoticeDays = Annotated[int, Field(ge=0, le=999)]

@@ -7,7 +7,7 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from companion.agenda.days import age, coming_day
-from companion.agenda.items import HIGH, LOW, TIMED, Item
+from companion.agenda.items import PRIORITY_NAMES, TIMED, Item
 from companion.core.clock import Clock
 from companion.core.texts import Texts, literal, paragraphs
 
@@ -70,8 +70,8 @@ class AgendaWording:
             found.append(texts("years_old", count=years))
         if item.amount:
             found.append(self.money(Decimal(item.amount), item.currency))
-        if item.priority in (HIGH, LOW):
-            found.append(texts("priority_high" if item.priority == HIGH else "priority_low"))
+        if priority := PRIORITY_NAMES.get(item.priority):
+            found.append(texts(f"priority_{priority}"))
         if item.kind == "prompt":
             found.append(texts("kind_prompt"))
         return [*filter(None, found)]

@@ -10,7 +10,7 @@ from companion.agent.feature import Command
 from companion.agent.tool import Effect
 from companion.chat.pages import PAGE, page
 from companion.core.errors import Problem
-from companion.core.texts import Texts
+from companion.core.texts import Texts, first_word
 from companion.jobs.kind import Commit, Kind
 from companion.jobs.ledger import Job
 from companion.jobs.outbox import Outbox, Said
@@ -77,7 +77,7 @@ class Commands:
         return partial(put, await asyncio.to_thread(self._answer, *call))
 
     def _find(self, name: str, argument: str) -> tuple[Command | None, str]:
-        first, rest = [*argument.split(maxsplit=1), "", ""][:2]
+        first, rest = first_word(argument)
         part = self._commands.get(f"{name} {first.lower()}")
         return (part, rest) if part else (self._commands.get(name), argument)
 

@@ -75,3 +75,9 @@ def literal(text: str) -> str:
 def unmarked(markdown: str) -> str:
     """Of our own texts, whose only marks are bold and escapes."""
     return re.sub(r"\\(\W|_)|\*\*", r"\1", markdown)
+
+
+def first_word(text: str) -> tuple[str, str]:
+    """With the rest. Either may be empty."""
+    first, rest = [*text.split(maxsplit=1), "", ""][:2]
+    return first, rest

@@ -75,17 +75,16 @@ class Outbox:
     ) -> Kind:
         """`address` is the channel's name, or `ANYWHERE`. `enter` adds an unasked text to the history."""
 
-        def take_up(job: Job) -> Said:
+        def take_up(job: Job) -> tuple[Said, Sequence[Send]]:
             said = _SAID.validate_python(job.payload["said"])
             if address == ANYWHERE and not (said.message_id or said.is_notice):
                 with self._ledger.db.write():
                     job.payload["said"] = asdict(said := replace(said, message_id=enter(said.text)))
                     self._ledger.checkpoint(job, job.payload)
-            return said
+            return said, sends(said)
 
         async def deliver(job: Job) -> None:
-            said = await asyncio.to_thread(take_up, job)
-            parts = await asyncio.to_thread(sends, said)
+            said, parts = await asyncio.to_thread(take_up, job)
             # What another channel had begun, it had split in its own way.
             for number in range(
                 job.payload["sent"] if job.payload.get("by", channel) == channel else 0, len(parts)

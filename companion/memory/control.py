@@ -7,7 +7,7 @@ from datetime import datetime
 from companion.agent.feature import Command
 from companion.agent.tool import Effect
 from companion.core.errors import Problem
-from companion.core.texts import Texts, paragraphs
+from companion.core.texts import Texts, first_word, paragraphs
 from companion.jobs.outbox import Button, Said
 from companion.llm.fit import estimate_tokens
 from companion.llm.identifiers import clip
@@ -79,7 +79,7 @@ class Control:
         return self._texts("remembered", card=self._memory.cards.get(fact.card_id).title, id=fact.id)
 
     def edit(self, argument: str) -> str:
-        target, text = [*argument.split(maxsplit=1), "", ""][:2]
+        target, text = first_word(argument)
         if not (fact := self.fact(target)).is_believed:
             raise Problem(self._texts("not_editable", id=fact.id))
         ids = self._memory.apply(reworded(self._memory, fact, text), actor="user", reason="reworded it")

@@ -35,7 +35,11 @@ class Care:
 
     def may_ask(self, text: str) -> bool:
         """Whether a question of the companion's own would be welcome: not as they leave, or in a crisis."""
-        return not (_is_leaving(text) or self.risk.is_in(text, [text]))
+        return not (_is_leaving(text) or self.shows_risk(text))
+
+    def shows_risk(self, text: str) -> bool:
+        """Read on its own."""
+        return self.risk.is_in(text, [text])
 
     def is_harmful(self, errand: str) -> bool:
         """By the plain signs alone: a reminder has no context, and must not wait for the embedder."""
