@@ -161,3 +161,31 @@ async def test_a_scheduled_prompt_runs_the_agent_with_no_tool_that_writes(user, 
     assert await user.listen() == ["**tell me what is on** · #1\n\nRent."]
     assert "pay the rent" in model.to("driver")[1].body["messages"][-1]["content"]
     assert "pay the rent" in (await user.say("/tasks"))[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "told"),
+    [
+        (
+            "add_item",
+            {"kind": "task", "text": "tax", "day": "Friday", "priority": "low"},
+            "2027 · low priority",
+        ),
+        ("add_item", {"kind": "occasion", "text": "Ana", "day": "12 May 1990"}, "12 May 2027 · turns 37"),
+        ("add_item", {"kind": "renewal", "text": "gym", "day": "every 5 May", "detail": "30 EUR"}, "30 EUR"),
+        ("add_item", {"kind": "note", "text": "Gifts", "detail": "a scarf"}, "Note #2: **Gifts**"),
+        ("change_item", {"item_id": 1, "when": "tomorrow", "priority": "high"}, "3 March 2027 · high"),
+        ("close_item", {"item_id": 1, "how": "done"}, "Done: fix the car"),
+        ("read_agenda", {"view": "vehicle"}, "#1 fix the car"),
+        ("plan_focus", {"minutes": 30, "energy": "low"}, "15 min · #1 fix the car"),
+        ("reach_out", {"setting": "briefing", "value": "07:30"}, "briefing: on, at 07:30"),
+        ("set_timezone", {"zone": "Asia/Dubai"}, "Asia/Dubai, where it is 16:00"),
+    ],
+)
+async def test_each_tool_does_what_its_command_does(user, model, name, arguments, told):
+    await user.say("/task fix the car")
+    model.expect("driver", calls(name, **arguments), "There.")
+
+    await user.say("see to that, please")
+
+    assert told in model.to("driver")[1].body["messages"][-1]["content"]

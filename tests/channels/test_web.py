@@ -102,9 +102,18 @@ async def test_the_agenda_is_kept_on_its_page_and_a_reminder_reaches_the_chat(ta
     await tab.get_by_role("button", name="Done").click()
     await expect(tab.locator(".notice")).to_have_text("Done: pay the rent")
 
+    for presses, told in (
+        (["Summaries", "Health"], "Health: I know nothing"),
+        (["Reaching out", "Weekly review"], "Weekly review: on"),
+        (["Plan"], "no open task"),
+    ):
+        for label in presses:
+            await tab.get_by_role("button", name=label).click()
+        await expect(tab.locator(".notice")).to_contain_text(told)
+
     await tab.get_by_label("Kind").select_option("/remind")
     await tab.get_by_label("What, and when").fill("tea in 2 seconds")
-    await tab.click("text=Add")
+    await tab.get_by_role("button", name="Add").click()
     await tab.click("nav >> text=Chat")
     await expect(tab.locator("#log")).to_contain_text("⏰ tea")
     await tab.reload()
