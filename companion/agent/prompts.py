@@ -1,10 +1,12 @@
-"""Prompt files, read afresh on every use.
+"""Prompt files, looked up afresh on every use.
 
 `$name` stands for a value. A line `<!-- user -->` or `<!-- assistant -->` starts a message in that
 role, so a file can hold worked examples; the text before the first such line is the system message.
 """
 
 import re
+from functools import lru_cache
+from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -31,7 +33,13 @@ class Prompts:
         )
 
     def _read(self, name: str) -> str:
-        return read_text(self._resources.find(f"prompts/{name}.md"))
+        saved = (file := self._resources.find(f"prompts/{name}.md")).stat()
+        return _text_of(file, (saved.st_ctime_ns, saved.st_mtime_ns, saved.st_size))
 
     def _fill(self, template: str, values: dict[str, object]) -> str:
         return Template(template).safe_substitute(self._shared | values).strip()
+
+
+@lru_cache(256)
+def _text_of(file: Path, _version: object) -> str:
+    return read_text(file)

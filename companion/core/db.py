@@ -48,6 +48,7 @@ cursors = sa.Table(
     sa.Column("position", sa.Integer, nullable=False),
 )
 _POSITION = sa.select(cursors.c.position).where(cursors.c.name == sa.bindparam("name"))
+_ADVANCE = insert(cursors).on_conflict_do_update(set_={"position": insert(cursors).excluded.position})
 
 
 class Instant(sa.TypeDecorator[datetime]):
@@ -195,8 +196,7 @@ class Database:
         return self.value(_POSITION, name=reader) or 0
 
     def advance(self, reader: str, position: int) -> None:
-        statement = insert(cursors).values(name=reader, position=position)
-        self.change(statement.on_conflict_do_update([cursors.c.name], set_={"position": position}))
+        self.change(_ADVANCE, name=reader, position=position)
 
     def empty_log(self) -> bool:
         """Truncate the write-ahead log, which holds old pages. False if a reader is in the way."""

@@ -67,9 +67,9 @@ class Entry(NamedTuple):
     sitting: int
     time: int
     speaker: str
-    traits: bytes
+    traits: str  # In hex, like `word_bits`.
     cosine: float
-    word_bits: bytes
+    word_bits: str
 
 
 class Fence(NamedTuple):
@@ -88,15 +88,18 @@ class Index:
         self.shelf = shelf
         self._embedder = embedder
         view = self._view = VIEWS[shelf]
-        self._after = view.select().where(view.c.id > sa.bindparam("id")).order_by(view.c.id)
-        self._upto = view.select().where(view.c.id <= sa.bindparam("id")).order_by(view.c.id.desc())
+        limit = sa.bindparam("limit", type_=sa.Integer)
+        self._after = view.select().where(view.c.id > sa.bindparam("id")).order_by(view.c.id).limit(limit)
+        self._upto = (
+            view.select().where(view.c.id <= sa.bindparam("id")).order_by(view.c.id.desc()).limit(LATELY)
+        )
         self._words_reader = f"{shelf}_words"
 
     def add_words(self) -> bool:
         """Take in the next rows; False if there were none."""
         with self._db.write() as connection:
             position = self._db.position(self._words_reader)
-            if not (rows := self._db.rows(self._after.limit(WORDS_BATCH), id=position)):
+            if not (rows := self._db.rows(self._after, id=position, limit=WORDS_BATCH)):
                 return False
             connection.exec_driver_sql(
                 f"INSERT INTO {self.shelf}_words (rowid, words) VALUES (?, ?)",
@@ -109,7 +112,7 @@ class Index:
     def add_vectors(self) -> int:
         """Embed the next rows, and return how many. Raises ModelUnavailable."""
         position = self._position()
-        if not (rows := self._db.rows(self._after.limit(EMBED_BATCH), id=position)):
+        if not (rows := self._db.rows(self._after, id=position, limit=EMBED_BATCH)):
             return 0
         is_remote = self._embedder.is_remote
         sent = [row for row in rows if not (is_remote and (row.sensitive or sounds_sensitive(row.text)))]
@@ -119,7 +122,7 @@ class Index:
         with self._db.write():
             if self._position() == position:  # Otherwise another process got there first.
                 # What was forgotten meanwhile must not come back as a vector.
-                left = {row.id for row in self._db.rows(self._after.limit(EMBED_BATCH), id=position)}
+                left = {row.id for row in self._db.rows(self._after, id=position, limit=EMBED_BATCH)}
                 pairs = [(row, m) for row, m in zip(sent, meanings, strict=True) if row.id in left]
                 self._store(pairs, is_first=not position, position=rows[-1].id)
         return len(rows)
@@ -183,22 +186,25 @@ class Index:
                      AND (entries.id IN {_LISTED}) = :is_inside
                      ORDER BY time DESC LIMIT {SCANNED}"""
         fenced = {"ids": json.dumps(fence.ids.tolist()), "is_inside": fence.is_inside}
-        return [row[0] for row in self._run(during, intervals=json.dumps(intervals), **fenced)]
+        return self._each("id", f"({during})", intervals=json.dumps(intervals), **fenced)
 
     def upto(self, ids: Ids, time: float) -> list[int]:
-        query = f"SELECT id FROM entries WHERE shelf = :shelf AND id IN {_LISTED} AND +time <= :time"
-        return [row[0] for row in self._run(query, ids=json.dumps(ids.tolist()), time=time)]
+        rows = f"entries WHERE shelf = :shelf AND id IN {_LISTED} AND +time <= :time"
+        return self._each("id", rows, ids=json.dumps(ids.tolist()), time=time)
 
     def read(self, ids: Collection[int], vector: Vectors | None) -> list[Entry]:
         """In order of id."""
-        meaning, joined = "0, x''", ""
+        meaning, joined = "0, ''", ""
         if vector is not None:
-            meaning = f"iif(vector IS NULL, 0, {_COSINE}), coalesce(word_bits, x'')"
+            meaning = f"iif(vector IS NULL, 0, {_COSINE}), hex(word_bits)"
             joined = f"LEFT JOIN {self.shelf}_vectors USING (id)"
-        query = f"""SELECT id, sitting, time, speaker, traits, {meaning} FROM entries {joined}
-                    WHERE shelf = :shelf AND id IN {_LISTED} ORDER BY id"""
-        rows = self._run(query, ids=json.dumps(list(ids)), vector=None if vector is None else _bytes(vector))
-        return list(map(Entry._make, rows))
+        found = self._each(
+            f"json_array(id, sitting, time, speaker, hex(traits), {meaning})",
+            f"entries {joined} WHERE shelf = :shelf AND id IN {_LISTED}",
+            ids=json.dumps(list(ids)),
+            vector=None if vector is None else _bytes(vector),
+        )
+        return sorted(map(Entry._make, found))
 
     def speakers(self) -> list[str]:
         """Hops from one name to the next, which is quick however many rows each has."""
@@ -210,7 +216,7 @@ class Index:
         return [row[0] for row in self._run(query)]
 
     def _entries_of(self, rows: Sequence[Any], position: int) -> list[dict[str, object]]:
-        earlier = self._db.rows(self._upto.limit(LATELY), id=position)[::-1]
+        earlier = self._db.rows(self._upto, id=position)[::-1]
         reader = Reader(row.text for row in earlier)
         previous = earlier[-1] if earlier else None
         sitting = self.read([previous.id], None)[0].sitting if previous else 0
@@ -256,8 +262,8 @@ class Index:
         )
 
     def _cosines(self, ids_query: str, vector: Vectors, **parameters: object) -> dict[int, float]:
-        query = f"SELECT id, {_COSINE} FROM {self.shelf}_vectors WHERE id IN (SELECT * FROM ({ids_query}))"
-        return dict(self._run(query, vector=_bytes(vector), **parameters))
+        rows = f"{self.shelf}_vectors WHERE id IN (SELECT * FROM ({ids_query}))"
+        return dict(self._each(f"json_array(id, {_COSINE})", rows, vector=_bytes(vector), **parameters))
 
     def _position(self) -> int:
         query = "SELECT total(position) FROM embedded WHERE shelf = :shelf AND embedder = :name"
@@ -265,6 +271,12 @@ class Index:
 
     def _has_tables(self) -> bool:
         return bool(self._run("SELECT 1 FROM sqlite_schema WHERE name = :shelf || '_vectors'"))
+
+    def _each(self, value: str, rows: str, /, **parameters: object) -> list[Any]:
+        """Fetched as one string. The driver lets go of the interpreter for each row, and beside a busy
+        thread waits a third of a millisecond to get it back."""
+        [(listed,)] = self._run(f"SELECT json_group_array({value}) FROM {rows}", **parameters)
+        return list(json.loads(listed))
 
     def _run(self, query: str, **parameters: object) -> list[Any]:
         return self._db.plain(query, shelf=self.shelf, **parameters)

@@ -65,13 +65,13 @@ _ORIGINS = {"user": Origin.USER, "self": Origin.COMPANION}  # Another assistant 
 _OUTDATED = (
     sa.select(sources.c.message_id)
     .join(facts)
-    .where(sources.c.message_id.in_(sa.bindparam("ids", expanding=True)), facts.c.recorded_at.is_not(None))
+    .where(sources.c.message_id.in_(LISTED), facts.c.recorded_at.is_not(None))
     .group_by(sources.c.message_id)
     .having(sa.func.max(CURRENT) == 0)
 )
 
 _AS_OF = sa.bindparam("as_of", type_=Instant)
-_IMPORTANCE = sa.select(facts.c.id, facts.c.importance).where(
+_IMPORTANCE = sa.select(sa.func.json_group_array(sa.func.json_array(facts.c.id, facts.c.importance))).where(
     facts.c.id.in_(LISTED),
     sa.case(
         (facts.c.scope == "self", CURRENT & sa.bindparam("with_self", type_=sa.Boolean)),
@@ -299,8 +299,8 @@ class Search:
         if index.shelf == "message":
             shown &= ~np.isin(rows.ids, list(scope.skip))
             if not (scope.as_of or question.asks_past) and self.indexes["fact"].size():
-                outdated = [row[0] for row in self._db.rows(_OUTDATED, ids=rows.ids[shown].tolist())]
-                signals["outdated"] = np.isin(rows.ids, outdated)
+                outdated = self._db.rows(_OUTDATED, ids=json.dumps(rows.ids[shown].tolist()))
+                signals["outdated"] = np.isin(rows.ids, [row[0] for row in outdated])
         return Measured(
             index.shelf, rows.ids[shown], {name: values[shown] for name, values in signals.items()}
         )
@@ -308,4 +308,4 @@ class Search:
     def _answering(self, ids: Sequence[int], question: Question, scope: Scope) -> dict[int, int]:
         """Of these facts, those that may be shown, each with its importance."""
         asked = {"as_of": scope.as_of, "with_self": scope.with_self, "ended_too": question.asks_past}
-        return {row[0]: row[1] for row in self._db.rows(_IMPORTANCE, ids=json.dumps(ids), **asked)}
+        return dict(json.loads(self._db.value(_IMPORTANCE, ids=json.dumps(ids), **asked)))

@@ -31,7 +31,7 @@ class Candidates:
         self.times = np.array(times)
         self.speakers = np.array(speakers)
         self.cosines = np.array(cosines)
-        columns = np.frombuffer(b"".join(traits), np.uint8).reshape(len(ids), -1).T.astype(float)
+        columns = _from_hex(traits).reshape(len(ids), -1).T.astype(float)
         self.traits = dict(zip(Traits._fields, columns, strict=True))
 
     def back(self, values: Signal, steps: int) -> Signal:
@@ -55,10 +55,10 @@ class Candidates:
         if not len(asked):  # This embedder has only whole texts, so the question counts as one word.
             return self.cosines.clip(0)[None]
         width = asked.shape[1]
-        counts = np.array([len(bits) for bits in self._word_bits]) // (width // 8)
+        counts = np.array([len(bits) for bits in self._word_bits]) // (2 * (width // 8))
         matches = np.zeros((len(asked), len(self.ids)))
         if counts.any():
-            bits = np.unpackbits(np.frombuffer(b"".join(self._word_bits), np.uint8)).reshape(-1, width)
+            bits = np.unpackbits(_from_hex(self._word_bits)).reshape(-1, width)
             starts = (counts.cumsum() - counts)[counts > 0]
             # With signs s = 2b - 1, the product q·s is 2 q·b - Σq.
             best = np.maximum.reduceat(bits.astype(np.float32) @ asked.T, starts)
@@ -148,3 +148,7 @@ def relevance_of(signals: dict[str, Signal]) -> Signal:
 def _during(times: Signal, question: Question, slack: float) -> Signal:
     start, end = np.array(question.intervals).reshape(-1, 2).T[..., None]
     return np.asarray(((start <= times) & (times <= end + slack)).any(axis=0))
+
+
+def _from_hex(pieces: Sequence[str]) -> Signal:
+    return np.frombuffer(bytes.fromhex("".join(pieces)), np.uint8)

@@ -31,6 +31,7 @@ def matches(sign: Sign, text: str) -> bool:
     return False
 
 
+@lru_cache(64)  # Each sign is looked for in turn.
 def flattened(text: str) -> str:
     """Words and full stops, with one space between them."""
     tokens = _TOKEN.finditer(regex.sub(r"['’‘`\p{Cf}]", "", fold(text)))
