@@ -29,6 +29,7 @@ services:
   worker:
     <<: *companion
     command: [worker]
+    cpu_shares: 128  # Replies get the cores first.
     depends_on: [redis, companion]
 
   redis:

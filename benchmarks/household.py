@@ -15,10 +15,12 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from benchmarks.conversation import REPLIES
+from benchmarks.homes import kept
 from benchmarks.rig import chatter, fresh, spread
 from benchmarks.serving import servers
 from companion.app import App
 from companion.core.config_file import load_config
+from companion.core.home import OWNER
 from tests.conftest import RedisServer
 from tests.fakes.server import wait_until
 
@@ -55,6 +57,9 @@ def main():
     options.add_argument("--people", type=int, default=50)
     options.add_argument("--rounds", type=int, default=6)
     options.add_argument("--seconds", type=float, default=20, help="Between one person's messages.")
+    options.add_argument(
+        "--lived", type=float, default=0, help="Each person's past, as a share of five years."
+    )
     given = options.parse_args()
     users, chance = range(FIRST_ID, FIRST_ID + given.people), random.Random(1)
     lines = iter(chatter(given.people * (given.rounds + 1) + ALONE_TURNS, seed=3))
@@ -82,6 +87,8 @@ def main():
         }
         try:
             with fresh(**settings) as cli:
+                for name in cli.home.accounts(users).values() if given.lived else ():
+                    shutil.copytree(kept(given.lived) / "people" / OWNER, cli.home.of(name).folder)
                 service = cli.spawn("run")
                 wait_until(lambda: telegram.is_polling, 300)
                 workers = [cli.spawn("worker"), cli.spawn("worker")]
@@ -100,6 +107,7 @@ def main():
                 megabytes = [
                     psutil.Process(each.pid).memory_info().rss // 2**20 for each in (service, workers[1])
                 ]
+                files = psutil.Process(service.pid).num_fds()
                 with closing(App(cli.home, load_config(cli.home))) as app:
                     people = [app.person(name) for name in app.names()]
                     wait_until(
@@ -119,6 +127,7 @@ def main():
     print(f"| {given.people} | {len(together)} | {many[0]:.0f} | {many[1]:.0f} | {many[0] / floor[0]:.2f} |")
     print(f"Every turn was answered once, and nothing crossed. The cores were {busy:.0f}% busy.")
     print(f"Memory: {megabytes[0]} MB for the service, {megabytes[1]} MB for a worker.")
+    print(f"The service has {files} files open.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """What one process shares among the people that it serves."""
 
+import asyncio
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -49,13 +51,16 @@ class App:
         self.engines = Engines(self.home.run, quiet_seconds=self._quiet_seconds)
         self.transcriber = Transcriber(config.voice.stt, config.voice.idle_seconds)
         self.speaker = Speaker(config.voice.tts, config.voice.idle_seconds, region_of(config.timezone.key))
+        self._backing_up = asyncio.Lock()
         self._people: dict[str, Person] = {}
 
     def person(self, name: str | None = None) -> Person:
         name = name or self.home.person
         with self._opening:
             if name not in self._people:
-                shared = Shared(self.presence, self.engines, self.transcriber, self.speaker, self.fetch)
+                shared = Shared(
+                    self.presence, self.engines, self.transcriber, self.speaker, self.fetch, self._backing_up
+                )
                 self._people[name] = assemble(self.home.of(name), shared, self.config_of(name), self.clock)
             return self._people[name]
 
@@ -65,16 +70,20 @@ class App:
         return config_of(self.home.of(name), self.config if self.home.person == OWNER else None)
 
     def config_after_a_move(self) -> Config | None:
-        """The settings, if anyone's have come to name another time zone. Quick while they are untouched."""
-        people = [*self._people.values()]
-        files = (self.home.config_file, *(self.home.of(person.name).own_settings for person in people))
+        return self.config_after_a_change(lambda config: config.timezone)
+
+    def config_after_a_change(self, of: Callable[[Config], object] = lambda config: config) -> Config | None:
+        """The settings, if anyone's have come to differ in this. Quick while they are untouched."""
+        known = {self.home.person: self.config} | {p.name: p.config for p in [*self._people.values()]}
+        files = (
+            self.home.config_file,
+            self.home.secrets_file,
+            *(self.home.of(n).own_settings for n in known),
+        )
         with suppress(Problem, OSError):  # One may be halfway through an edit.
             if (saved_at := {f: f.stat().st_mtime_ns for f in files if f.exists()}) != self._saved_at:
                 shared, self._saved_at = load_config(self.home), saved_at
-                zones = {self.home.person: self.config.timezone} | {p.name: p.config.timezone for p in people}
-                if any(
-                    config_of(self.home.of(name), shared).timezone != zone for name, zone in zones.items()
-                ):
+                if any(of(config_of(self.home.of(name), shared)) != of(old) for name, old in known.items()):
                     return config_of(self.home, shared)
         return None
 

@@ -130,9 +130,7 @@ class Person:
         steps: list[Callable[[], Awaitable[object]]] = [
             lambda: asyncio.to_thread(make_all),
             lambda: asyncio.to_thread(self.search.check),
-            lambda: asyncio.to_thread(
-                self.shape, "what is due today"
-            ),  # Runs every layer of the prompt once.
+            lambda: asyncio.to_thread(self.shape, "what is due today"),  # Runs every layer of the prompt.
             self.driver.warm,
         ]
         for step in steps:

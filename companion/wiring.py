@@ -1,5 +1,6 @@
 """The wiring: the one place that lists the features and hands each what it uses."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -123,6 +124,7 @@ class Shared:
     transcriber: Transcriber
     speaker: Speaker
     fetch: Fetch
+    backing_up: asyncio.Lock
 
 
 class _Ground:
@@ -183,7 +185,7 @@ def assemble(home: Home, shared: Shared, config: Config, clock: Clock) -> Person
     calendars = open_calendars(world, home, own_events, agenda_wording)
     agenda = _agenda(g, agenda_wording, calendars, care, reports, dreams.dream.calendar, run_prompt)
     everyday = agenda.feature()
-    backups = AutomaticBackups(db, g.outbox, config.backups, texts, clock, zone)
+    backups = AutomaticBackups(db, g.outbox, config.backups, texts, clock, zone, shared.backing_up)
     trace_inbox = TraceInbox(db, ledger, g.traces, Teller(texts, zone))
     g.traces.on_note = trace_inbox.follow
     confirming = Confirming(ledger, lambda: toolbox, g.prompts, g.traces, texts, clock)

@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from functools import partial
 
@@ -12,13 +12,13 @@ from companion.channels.telegram.bot import open_bot
 from companion.channels.telegram.door import Door
 from companion.channels.web.entrance import Entrance
 from companion.chat.channel import Channel
-from companion.core.allocator import give_back_memory, share_one_heap
 from companion.core.config import Config
 from companion.core.home import OWNER
+from companion.core.system import give_back_memory, share_one_heap, yield_the_cores
 from companion.person import Person
 from companion.plugins import Receive
 
-ZONE_SECONDS = 2  # How soon a change of time zone is noticed.
+SETTINGS_SECONDS = 2  # How soon a change that another process has saved is noticed.
 HEAD_START_SECONDS = 0.15  # For the first poll, which would share the interpreter with seconds of imports.
 
 
@@ -38,7 +38,7 @@ async def serve(
                 for open_channel in (await asyncio.to_thread(app.person, OWNER)).channels if plugins else ():
                     service.spawn(open_channel(partial(_attend, service)))
                 changed = asyncio.Future[Config]()
-                service.spawn(_watch_zone(app, changed))
+                service.spawn(_watch(app.config_after_a_move, changed))
                 config = await (front.host(service, changed) if front else changed)
                 # No ledger would bring such a reply back.
                 for name in await asyncio.to_thread(app.names):
@@ -46,10 +46,21 @@ async def serve(
             await asyncio.to_thread(app.reopen, config)
 
 
-async def _watch_zone(app: App, changed: asyncio.Future[Config]) -> None:
+async def work(app: App) -> None:
+    """Background jobs alone. They all come here, so it starts afresh when any setting changes."""
+    share_one_heap()
+    yield_the_cores()  # To replies.
+    while True:
+        async with serving(app, is_worker=True) as service:
+            service.spawn(_watch(app.config_after_a_change, changed := asyncio.Future[Config]()))
+            config = await changed
+        await asyncio.to_thread(app.reopen, config)
+
+
+async def _watch(new_config: Callable[[], Config | None], changed: asyncio.Future[Config]) -> None:
     while not changed.done():
-        await asyncio.sleep(ZONE_SECONDS)
-        if (config := await asyncio.to_thread(app.config_after_a_move)) and not changed.done():
+        await asyncio.sleep(SETTINGS_SECONDS)
+        if (config := await asyncio.to_thread(new_config)) and not changed.done():
             changed.set_result(config)
 
 

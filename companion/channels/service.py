@@ -28,6 +28,8 @@ class Service:
 
     async def scheduler(self, name: str) -> Scheduler:
         """A person's scheduler, which has their background work. Unless draining, it is running."""
+        if name in self._schedulers:  # It does not wait while a newcomer's database is made.
+            return self._schedulers[name]
         async with self._opening:
             if name not in self._schedulers:
                 person = await asyncio.to_thread(self._app.person, name)
@@ -50,7 +52,8 @@ class Service:
         self._tasks.append(self._group.create_task(work))
 
     async def perform(self, name: str, kind: str, key: str) -> None:
-        if name in await asyncio.to_thread(self._app.names):  # What comes from Redis names no new folder.
+        # What comes from Redis names no new folder.
+        if name in self._schedulers or name in await asyncio.to_thread(self._app.names):
             await (await self.scheduler(name)).start(kind, key)
 
     async def watch_for_newcomers(self) -> None:
@@ -66,8 +69,8 @@ class Service:
 
 
 @asynccontextmanager
-async def serving(app: App, *, drain: bool = False) -> AsyncIterator[Service]:
-    queue = Queue(app.config.redis.url, await asyncio.to_thread(app.home.identity))
+async def serving(app: App, *, drain: bool = False, is_worker: bool = False) -> AsyncIterator[Service]:
+    queue = Queue(app.config.redis.url, await asyncio.to_thread(app.home.identity), listens=is_worker)
     try:
         async with asyncio.TaskGroup() as group:
             service = Service(app, queue, group, drain=drain)

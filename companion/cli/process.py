@@ -56,8 +56,10 @@ def as_person(home: "Home", name: str) -> "Home":
 def open_app(home: "Home", **options: Any) -> Iterator["App"]:
     from companion.app import App
     from companion.core.household import config_of
+    from companion.core.system import allow_many_files
     from companion.extend.feature import unlock_for_servers
 
+    allow_many_files()
     config = config_of(home)
     unlock_for_servers(home, config)
     logging.getLogger("companion").setLevel(config.log_level.upper())

@@ -70,7 +70,7 @@ def worker(
     ] = False,
 ) -> None:
     """Run the background agents alone."""
-    from companion.channels.running import serve
+    from companion.channels.running import work
 
     with open_app(open_home(context), **({"quiet_seconds": DRAIN_QUIET_SECONDS} if drain else {})) as app:
         for name in app.names() if retry_failed else ():
@@ -79,7 +79,7 @@ def worker(
             do_what_is_owed(app)
         else:
             announce(app)
-            run(serve(app, telegram=False))
+            run(work(app))
 
 
 @commands.command(epilog="Example: companion pair")

@@ -1,11 +1,15 @@
-"""arq on Redis, which carries job ids to whichever worker is free."""
+"""arq on Redis, which carries job ids to whichever worker is free.
+
+arq only polls, so each job is also announced on a channel. The processes that listen there do nothing but
+work. One that answers people takes a job when nobody listens, or when its poll finds one left waiting.
+"""
 
 import asyncio
 import json
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from typing import Any
 
 from arq.connections import ArqRedis
@@ -20,51 +24,35 @@ log = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 5
 REOFFER_SECONDS = 30
-POLL_SECONDS = 0.5  # For what other processes offer.
+POLL_SECONDS = 1
 MAX_JOBS = 100  # They mostly wait for a model, and each person has one at a time.
 _DOWN = (RedisError, OSError)
 
 Perform = Callable[[str, str, str], Awaitable[None]]  # Person, kind, key.
 
 
-class _Worker(Worker):
-    """arq only polls. This one also looks as soon as its own process has offered a job."""
-
-    offered: asyncio.Event
-
-    async def _poll_iteration(self) -> None:
-        self.offered.clear()
-        await super()._poll_iteration()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(POLL_SECONDS):
-                await self.offered.wait()
-
-
 class Queue:
-    def __init__(self, url: str | None, name: str) -> None:
+    def __init__(self, url: str | None, name: str, *, listens: bool) -> None:
         self._url = url
         self._name = f"companion:{name}"
-        self._redis: ArqRedis | None = None
+        self._listens = listens
+        self._worker: Worker | None = None
         self._tried = asyncio.Event()
-        self._offered = asyncio.Event()
-        self._last_person: str | None = None
 
     async def offer(self, person: str, job: Job) -> bool:
         """False if Redis cannot take the job, which the caller then runs itself."""
         await self._tried.wait()
-        if self._redis is None:
+        if not (worker := self._worker):
             return False
         # arq drops an id that it has already. Renewing the id frees a job whose worker died between
         # taking it from Redis and claiming it; the claim makes a second copy harmless.
         job_id = f"{self._name}:{person}:{job.key}:{job.claims}:{int(time.time() // REOFFER_SECONDS)}"
         try:
-            await self._redis.enqueue_job("perform", person, job.kind, job.key, _job_id=job_id)
+            is_new = await worker.pool.enqueue_job("perform", person, job.kind, job.key, _job_id=job_id)
+            if is_new and not await worker.pool.publish(self._name, job_id):
+                await worker.start_jobs([job_id.encode()])
         except _DOWN:
             return False
-        # In a busy household, a worker that polls should get its share: replies are made in this process.
-        if self._last_person in (None, person):
-            self._offered.set()
-        self._last_person = person
         return True
 
     async def serve(self, perform: Perform) -> None:
@@ -79,9 +67,9 @@ class Queue:
                 async with nullcontext(self._url) if self._url else private_redis(str(program)) as url:
                     await self._consume(url, perform)
             except _DOWN as error:
-                if self._redis or not self._tried.is_set():
+                if self._worker or not self._tried.is_set():
                     log.warning("Redis is down, so jobs run in this process until it is back: %s", error)
-            self._redis = None
+            self._worker = None
             self._tried.set()
             await asyncio.sleep(RECONNECT_SECONDS)
 
@@ -90,7 +78,7 @@ class Queue:
             await asyncio.shield(perform(person, kind, key))  # A job outlives the loss of Redis.
 
         redis = _connect(url, self._name)
-        worker = _Worker(
+        worker = Worker(
             [func(run, name="perform")],  # type: ignore[arg-type]
             redis_pool=redis,
             queue_name=self._name,
@@ -99,21 +87,32 @@ class Queue:
             job_timeout=3600,
             max_jobs=MAX_JOBS,
             keep_result=0,
-            poll_delay=0,
+            poll_delay=POLL_SECONDS,
             handle_signals=False,
         )
-        worker.offered = self._offered
         try:
             await redis.ping()
             log.debug("Jobs go through Redis")
-            self._redis = redis
+            self._worker = worker
             self._tried.set()
-            await worker.main()
+            await (self._listen(worker) if self._listens else worker.main())
         finally:
             for task in worker.tasks.values():
                 task.cancel()
             await asyncio.gather(*worker.tasks.values(), return_exceptions=True)
             await redis.connection_pool.disconnect()
+
+    async def _listen(self, worker: Worker) -> None:
+        polling = asyncio.create_task(worker.main())
+        try:
+            async with worker.pool.pubsub(ignore_subscribe_messages=True) as announcements:
+                await announcements.subscribe(self._name)
+                while not polling.done():
+                    if announced := await announcements.get_message(timeout=POLL_SECONDS):
+                        await worker.start_jobs([announced["data"]])
+            await polling
+        finally:
+            polling.cancel()
 
 
 async def is_up(url: str) -> bool:

@@ -12,11 +12,11 @@ from functools import cache, lru_cache, partial
 from importlib import import_module
 from typing import Any, Literal, TypeAlias
 
-from companion.core.allocator import give_back_memory
 from companion.core.config import Embeddings
 from companion.core.deferred import np
 from companion.core.errors import Problem
 from companion.core.home import model_cache
+from companion.core.system import give_back_memory
 from companion.llm.backends.ollama import client_options, explained
 from companion.llm.engines import destination
 from companion.llm.errors import ModelUnavailable

@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 from contextlib import closing
 from datetime import timedelta
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from companion.core.db import Database
+from companion.core.household import add_person
 from companion.core.snapshots import Snapshots
 from companion.core.sqlite import opened
 from tests.backups.damage import scribble_on
@@ -37,6 +39,22 @@ async def test_the_last_nights_are_kept_and_idle_ones_add_nothing(start):
     assert backups(user) == settled
     assert {file.stat().st_mode & 0o777 for file in settled} == {0o600}
     assert sorted((user.folder / "backups").iterdir()) == settled
+
+
+async def test_a_households_are_made_one_after_another(start, home):
+    add_person(home, "Kim", {}, None)
+    app = start().app
+    people = [app.person(name) for name in ("owner", "kim")]
+    first, second = (Snapshots(person.db.file) for person in people)
+    kinds = [kind for person in people for kind in person.background if kind.name == "backup"]
+
+    with first.lock:  # As if it took long.
+        night = asyncio.gather(*(kind.run(None) for kind in kinds))
+        await asyncio.sleep(1)
+        assert not second.all()
+    await night
+
+    assert [len(each.all()) for each in (first, second)] == [1, 1]
 
 
 async def test_they_can_be_switched_off(start):

@@ -37,17 +37,20 @@ class AutomaticBackups:
     texts: Texts
     clock: Clock
     zone: ZoneInfo
+    turn: asyncio.Lock  # A household's fall due together, and side by side would hold up every reply.
 
     @cached_property
     def _snapshots(self) -> Snapshots:
         return Snapshots(self.db.file)
 
     def feature(self) -> Feature:
+        async def back_up(_job: Job) -> None:
+            async with self.turn:
+                await asyncio.to_thread(self._nightly)
+
         return Feature(
             jobs=[
-                Kind(
-                    "backup", lambda _job: asyncio.to_thread(self._nightly), daily_at=lambda: self.settings.at
-                ),
+                Kind("backup", back_up, queued=True, is_model_free=True, daily_at=lambda: self.settings.at),
                 Kind(RESTORED, self._tell_of_restore),
             ],
         )

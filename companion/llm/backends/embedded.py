@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from companion.core.allocator import give_back_memory
 from companion.core.config import ModelSpec
 from companion.core.errors import Problem
+from companion.core.system import give_back_memory
 from companion.core.texts import Cause
 from companion.llm.backends import Backend, Progress
 from companion.llm.errors import ModelUnavailable, PromptTooLong
