@@ -4,16 +4,13 @@ import os
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from companion.cli.process import PERSON, AsJson, Yes, confirm, open_home, print_json, say
 from companion.core.errors import Problem
 from companion.core.secrets import SHORTEST, guard
-
-if TYPE_CHECKING:
-    from companion.core.home import Home
 
 commands = typer.Typer()
 
@@ -67,18 +64,20 @@ def restore(
         if not yes:
             confirm(question)
 
-    home = open_home(context)
+    home, is_named = open_home(context), bool(context.meta.get(PERSON))
     if listing == bool(file):
         raise Problem("Either name the backup to restore, or add --list to see the automatic ones.")
     if not file:
-        _list(home, as_json=as_json)
+        _list([home.folder] if is_named else sorted(home.people.iterdir()), as_json=as_json)
         return
     if not file.is_file():
         raise Problem(f"There is no file {file}. `companion restore --list` shows the automatic backups.")
     if kind_of(file) != "database":
         open_home(context, owner_only=True)
-    elif restoring.person_of(file) is None and len(home.names()) > 1 and not context.meta.get(PERSON):
+    elif (whose := restoring.person_of(file)) is None and len(home.names()) > 1 and not is_named:
         raise Problem(f"Say whose backup that is with --person: {', '.join(home.names())}.")
+    elif is_named and whose not in (None, home.person):
+        raise Problem(f"That backup is {whose}'s, not {home.person}'s. Choose one of theirs from --list.")
     done = restoring.restore(home, file, system_clock, _passphrase, ask)
     say(f"Restored {done.folder} as it was on {done.made.astimezone():%Y-%m-%d %H:%M}.")
     say("Anything forgotten since then is back. Reminders due by now are listed in the chat, not rung.")
@@ -90,15 +89,11 @@ def restore(
         print_json({"made": done.made.isoformat(), "aside": done.aside and str(done.aside)})
 
 
-def _list(home: "Home", *, as_json: bool) -> None:
+def _list(folders: list[Path], *, as_json: bool) -> None:
     from companion.archive.backups.contents import DATABASE
     from companion.core.snapshots import Snapshots
 
-    found = [
-        (folder.name, snapshot)
-        for folder in sorted(home.people.iterdir())
-        for snapshot in Snapshots(folder / DATABASE).all()
-    ]
+    found = [(folder.name, snapshot) for folder in folders for snapshot in Snapshots(folder / DATABASE).all()]
     if as_json:
         print_json([
             {"person": name, "time": each.time.isoformat(), "reason": each.reason, "file": str(each.file)}

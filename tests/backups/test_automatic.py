@@ -11,6 +11,8 @@ from companion.core.household import add_person
 from companion.core.snapshots import Snapshots
 from companion.core.sqlite import opened
 from tests.backups.damage import scribble_on
+from tests.fakes.model import Pause
+from tests.fakes.server import until
 
 pytestmark = pytest.mark.usefixtures("quiet_nights")
 
@@ -55,6 +57,30 @@ async def test_a_households_are_made_one_after_another(start, home):
     await night
 
     assert [len(each.all()) for each in (first, second)] == [1, 1]
+
+
+async def test_a_slow_model_does_not_hold_one_up(user, model):
+    model.expect("memory", [slow := Pause(), '{"facts": []}'])
+    await user.say("I keep bees")
+    user.person.ledger.add("backup", "tonight")
+
+    working = asyncio.create_task(user.wait())
+    try:
+        await until(lambda: slow.reached.is_set() and backups(user))
+    finally:
+        slow.released.set()
+        await working
+
+
+def test_one_persons_is_not_restored_in_the_name_of_another(cli, clock):
+    for name in ("kim", "lee"):
+        cli("people", "add", name)
+        cli("remember", "Keeps bees", "--person", name)
+        Snapshots(cli.home.of(name).folder / "companion.db").take(clock(), "nightly")
+
+    [kims] = cli.json("restore", "--list", "--person", "kim")
+
+    assert "kim's, not lee's" in cli("restore", kims["file"], "--person", "lee", "--yes", ok=False).stderr
 
 
 async def test_they_can_be_switched_off(start):

@@ -50,7 +50,8 @@ class AutomaticBackups:
 
         return Feature(
             jobs=[
-                Kind("backup", back_up, queued=True, is_model_free=True, daily_at=lambda: self.settings.at),
+                # Not queued: behind a slow model's work, a short chat would never get to it.
+                Kind("backup", back_up, daily_at=lambda: self.settings.at),
                 Kind(RESTORED, self._tell_of_restore),
             ],
         )
