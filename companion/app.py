@@ -2,8 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
 from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
 
 from companion.core.clock import Clock, system_clock
@@ -12,7 +12,7 @@ from companion.core.config_file import load_config
 from companion.core.errors import Problem
 from companion.core.files import Resources
 from companion.core.home import OWNER, Home
-from companion.core.household import config_of
+from companion.core.household import config_of, saved_at
 from companion.core.regions import region_of
 from companion.core.texts import texts_in
 from companion.jobs.presence import Presence
@@ -70,20 +70,18 @@ class App:
         return config_of(self.home.of(name), self.config if self.home.person == OWNER else None)
 
     def config_after_a_move(self) -> Config | None:
-        return self.config_after_a_change(lambda config: config.timezone)
+        """The settings, if anyone's have come to name another time zone. Quick while they are untouched."""
 
-    def config_after_a_change(self, of: Callable[[Config], object] = lambda config: config) -> Config | None:
-        """The settings, if anyone's have come to differ in this. Quick while they are untouched."""
+        def has_moved(name: str, old: Config) -> bool:
+            with suppress(Problem):  # One guest's slip must not hide another's move.
+                return config_of(self.home.of(name), shared).timezone != old.timezone
+            return False
+
         known = {self.home.person: self.config} | {p.name: p.config for p in [*self._people.values()]}
-        files = (
-            self.home.config_file,
-            self.home.secrets_file,
-            *(self.home.of(n).own_settings for n in known),
-        )
         with suppress(Problem, OSError):  # One may be halfway through an edit.
-            if (saved_at := {f: f.stat().st_mtime_ns for f in files if f.exists()}) != self._saved_at:
-                shared, self._saved_at = load_config(self.home), saved_at
-                if any(of(config_of(self.home.of(name), shared)) != of(old) for name, old in known.items()):
+            if (saved := saved_at(self.home)) != self._saved_at:
+                shared, self._saved_at = load_config(self.home), saved
+                if any(starmap(has_moved, known.items())):
                     return config_of(self.home, shared)
         return None
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import gc
-from collections.abc import AsyncIterator, Callable
+import logging
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from functools import partial
+from pathlib import Path
 
 from companion.app import App
 from companion.channels.service import Service, serving
@@ -13,10 +15,14 @@ from companion.channels.telegram.door import Door
 from companion.channels.web.entrance import Entrance
 from companion.chat.channel import Channel
 from companion.core.config import Config
-from companion.core.home import OWNER
+from companion.core.errors import Problem
+from companion.core.home import OWNER, Home
+from companion.core.household import config_of, saved_at
 from companion.core.system import give_back_memory, share_one_heap, yield_the_cores
 from companion.person import Person
 from companion.plugins import Receive
+
+log = logging.getLogger(__name__)
 
 SETTINGS_SECONDS = 2  # How soon a change that another process has saved is noticed.
 HEAD_START_SECONDS = 0.15  # For the first poll, which would share the interpreter with seconds of imports.
@@ -38,7 +44,7 @@ async def serve(
                 for open_channel in (await asyncio.to_thread(app.person, OWNER)).channels if plugins else ():
                     service.spawn(open_channel(partial(_attend, service)))
                 changed = asyncio.Future[Config]()
-                service.spawn(_watch(app.config_after_a_move, changed))
+                service.spawn(_watch_zone(app, changed))
                 config = await (front.host(service, changed) if front else changed)
                 # No ledger would bring such a reply back.
                 for name in await asyncio.to_thread(app.names):
@@ -47,20 +53,31 @@ async def serve(
 
 
 async def work(app: App) -> None:
-    """Background jobs alone. They all come here, so it starts afresh when any setting changes."""
+    """Background jobs alone. Nearly all come here, so none may run on settings that have been replaced."""
     share_one_heap()
     yield_the_cores()  # To replies.
     while True:
-        async with serving(app, is_worker=True) as service:
-            service.spawn(_watch(app.config_after_a_change, changed := asyncio.Future[Config]()))
-            config = await changed
-        await asyncio.to_thread(app.reopen, config)
+        saved = await asyncio.to_thread(saved_at, app.home)
+        try:
+            config = await asyncio.to_thread(config_of, app.home)
+        except Problem as problem:
+            log.warning("This worker rests until it can read the settings: %s", problem)
+            await _until_changed(app.home, saved)
+        else:
+            await asyncio.to_thread(app.reopen, config)
+            async with serving(app, is_worker=True):
+                await _until_changed(app.home, saved)
 
 
-async def _watch(new_config: Callable[[], Config | None], changed: asyncio.Future[Config]) -> None:
+async def _until_changed(home: Home, saved: dict[Path, int]) -> None:
+    while await asyncio.to_thread(saved_at, home) == saved:  # noqa: ASYNC110
+        await asyncio.sleep(SETTINGS_SECONDS)
+
+
+async def _watch_zone(app: App, changed: asyncio.Future[Config]) -> None:
     while not changed.done():
         await asyncio.sleep(SETTINGS_SECONDS)
-        if (config := await asyncio.to_thread(new_config)) and not changed.done():
+        if (config := await asyncio.to_thread(app.config_after_a_move)) and not changed.done():
             changed.set_result(config)
 
 

@@ -1,18 +1,23 @@
 """Keeps everyone's jobs running in this process, with the queue between them."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+import logging
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from typing import Any
 
 from companion.app import App
 from companion.chat.channel import Channel
+from companion.core.errors import Problem
+from companion.core.files import Unwritable
 from companion.jobs.queue import Queue
 from companion.jobs.scheduler import Scheduler
 from companion.person import Person
 
-NEWCOMER_SECONDS = 5
+log = logging.getLogger(__name__)
+
+NEWCOMER_SECONDS = 5  # Also how soon a guest who was left out is tried again.
 STOP_SECONDS = 2
 
 
@@ -25,6 +30,7 @@ class Service:
         self._tasks: list[asyncio.Task[None]] = []
         self._schedulers: dict[str, Scheduler] = {}
         self._opening = asyncio.Lock()
+        self._told: set[str] = set()
 
     async def scheduler(self, name: str) -> Scheduler:
         """A person's scheduler, which has their background work. Unless draining, it is running."""
@@ -37,7 +43,7 @@ class Service:
                 await scheduler.take_on(person.background)
                 self._schedulers[name] = scheduler
                 if not self._drain:
-                    self.spawn(scheduler.run())
+                    self.spawn(self._keep_running(name, scheduler))
         return self._schedulers[name]
 
     async def attend(self, name: str, channel: Channel) -> Person:
@@ -54,12 +60,32 @@ class Service:
     async def perform(self, name: str, kind: str, key: str) -> None:
         # What comes from Redis names no new folder.
         if name in self._schedulers or name in await asyncio.to_thread(self._app.names):
-            await (await self.scheduler(name)).start(kind, key)
+            with self.sparing_the_others(name):
+                await (await self.scheduler(name)).start(kind, key)
 
     async def watch_for_newcomers(self) -> None:
         while True:
             for name in await asyncio.to_thread(self._app.names):
-                await self.scheduler(name)
+                with self.sparing_the_others(name):
+                    await self.scheduler(name)
+            await asyncio.sleep(NEWCOMER_SECONDS)
+
+    @contextmanager
+    def sparing_the_others(self, name: str) -> Iterator[None]:
+        """A guest's damaged database or mistyped settings end this block, and not the service."""
+        try:
+            yield
+        except Problem as problem:
+            if name == self._app.home.person or isinstance(problem, Unwritable):  # The disk is everyone's.
+                raise
+            if (fault := f"{name} is left out until this is mended: {problem}") not in self._told:
+                self._told.add(fault)
+                log.error("%s", fault)
+
+    async def _keep_running(self, name: str, scheduler: Scheduler) -> None:
+        while True:
+            with self.sparing_the_others(name):
+                await scheduler.run()
             await asyncio.sleep(NEWCOMER_SECONDS)
 
     async def stop(self) -> None:

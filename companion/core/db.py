@@ -8,7 +8,7 @@ several stores commit together simply by being called inside one.
 import json
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NoReturn
@@ -104,8 +104,10 @@ class Database:
         self._writer = threading.Lock()
         self._mending = threading.Lock()
         self._damage: str | None = None
-        with explained(file):
+        with explained(file), ExitStack() as failing:
+            failing.callback(self.close)  # A service tries again every few seconds.
             migrate(self._engine, file)
+            failing.pop_all()
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:

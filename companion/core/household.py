@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from companion.core.config_types import Section
 from companion.core.errors import Problem
 from companion.core.files import read_yaml, write_text
 from companion.core.home import OWNER, Home
+from companion.core.vault import Vault
 
 OWN_SETTINGS = ("timezone", "language", "names", "budget", "care", "mood", "dream")
 
@@ -22,6 +24,16 @@ def config_of(home: Home, shared: Config | None = None) -> Config:
     if home.person == OWNER:
         return shared
     return _overlaid(home, shared, read_yaml(home.own_settings) if home.own_settings.exists() else None)
+
+
+def saved_at(home: Home) -> dict[Path, int]:
+    """When each file that anyone's settings are read from was last written."""
+    own = home.people.glob(f"*/{home.own_settings.name}")
+    times = {}
+    for file in (home.config_file, home.secrets_file, Vault(home).file, *own):
+        with suppress(FileNotFoundError):
+            times[file] = file.stat().st_mtime_ns
+    return times
 
 
 def change_settings(home: Home, changes: Mapping[str, object]) -> Config:
@@ -79,8 +91,8 @@ def erase_person(home: Home) -> None:
 
 def _overlaid(home: Home, shared: Config, own: Any) -> Config:
     own = own or {}
-    if not isinstance(own, dict) or own.keys() - {*OWN_SETTINGS}:
-        raise Problem(f"{home.own_settings} can set only {', '.join(OWN_SETTINGS)}.")
+    if strays := [key for key in own if key not in OWN_SETTINGS] if isinstance(own, dict) else [own]:
+        raise Problem(f"{home.own_settings} can set only {', '.join(OWN_SETTINGS)}, not `{strays[0]!s:.40}`.")
     shared = shared.model_copy(update={"names": Names(companion=shared.names.companion)})
     merged = {
         k: dict(old) | v if isinstance(old := getattr(shared, k), Section) and isinstance(v, dict) else v

@@ -1,7 +1,7 @@
 """arq on Redis, which carries job ids to whichever worker is free.
 
 arq only polls, so each job is also announced on a channel. The processes that listen there do nothing but
-work. One that answers people takes a job when nobody listens, or when its poll finds one left waiting.
+work. One that answers people takes a job when nobody listens, or when its poll finds one not yet taken.
 """
 
 import asyncio
@@ -9,13 +9,13 @@ import json
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from arq.connections import ArqRedis
 from arq.worker import Worker, func
 from redis.asyncio import ConnectionPool
-from redis.exceptions import RedisError
+from redis.exceptions import NoPermissionError, RedisError
 
 from companion.jobs.ledger import Job
 from companion.jobs.redis_server import find_server, private_redis
@@ -49,11 +49,17 @@ class Queue:
         job_id = f"{self._name}:{person}:{job.key}:{job.claims}:{int(time.time() // REOFFER_SECONDS)}"
         try:
             is_new = await worker.pool.enqueue_job("perform", person, job.kind, job.key, _job_id=job_id)
-            if is_new and not await worker.pool.publish(self._name, job_id):
+            if is_new and not await self._announce(worker.pool, job_id):
                 await worker.start_jobs([job_id.encode()])
         except _DOWN:
             return False
         return True
+
+    async def _announce(self, redis: ArqRedis, job_id: str) -> bool:
+        """Whether anyone listens. A Redis user has no right to channels unless it is given one."""
+        with suppress(NoPermissionError):
+            return bool(await redis.publish(self._name, job_id))
+        return False
 
     async def serve(self, perform: Perform) -> None:
         """Be a worker for good, starting Redis again, or reconnecting, whenever it goes away."""
@@ -105,11 +111,12 @@ class Queue:
     async def _listen(self, worker: Worker) -> None:
         polling = asyncio.create_task(worker.main())
         try:
-            async with worker.pool.pubsub(ignore_subscribe_messages=True) as announcements:
-                await announcements.subscribe(self._name)
-                while not polling.done():
-                    if announced := await announcements.get_message(timeout=POLL_SECONDS):
-                        await worker.start_jobs([announced["data"]])
+            with suppress(NoPermissionError):
+                async with worker.pool.pubsub(ignore_subscribe_messages=True) as announcements:
+                    await announcements.subscribe(self._name)
+                    while not polling.done():
+                        if announced := await announcements.get_message(timeout=POLL_SECONDS):
+                            await worker.start_jobs([announced["data"]])
             await polling
         finally:
             polling.cancel()

@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -12,6 +13,7 @@ from companion.channels.web.entrance import links, open_entrance, renew_token
 from companion.core.config_file import update_config
 from companion.core.errors import Problem
 from companion.core.household import add_person, config_of
+from tests.backups.damage import scribble_on
 from tests.fakes.model import Pause
 from tests.fakes.server import until
 from tests.harness import ME, replies
@@ -105,6 +107,49 @@ async def test_people_join_a_running_service_and_wait_for_nobody(running, telegr
     assert not welcome.isascii()
     assert home.names() == ["kim", "noor", "owner"]
     assert "Think hard" not in model.to("driver")[1].text
+
+
+async def test_a_slip_in_a_guests_settings_leaves_only_them_out_until_it_is_mended(
+    running, start, telegram, home, clock, caplog
+):
+    kim = add_person(home, "Kim", {}, KIM)
+    start().app.person("kim").commands.run("remind", "tea in 5 minutes")
+    clock.advance(minutes=6)
+    kim.own_settings.write_text("langauge: ar\n")
+    async with running(ME, KIM):
+        telegram.say(KIM, "/task water the fern")
+        telegram.say(ME, "/tasks")
+
+        assert "No tasks" in (await replies(telegram, 1, ME))[0]
+        assert "could not store" in (await replies(telegram, 1, KIM))[0]
+        kim.own_settings.write_text("language: en\n")
+        await until(lambda: "tea" in telegram.texts(KIM)[-1])
+    assert caplog.text.count("kim is left out") == 1
+
+
+@pytest.mark.parametrize("table", ["sqlite_autoindex_alembic_version_1", "jobs", "messages"])
+async def test_a_guests_damaged_database_holds_up_nobody_else(running, start, telegram, home, table):
+    add_person(home, "Kim", {}, KIM)
+    scribble_on(SimpleNamespace(person=start().app.person("kim")), table)
+    async with running(ME, KIM):
+        telegram.say(KIM, "I keep bees")
+        [apology] = await replies(telegram, 1, KIM)
+        await until(lambda: not telegram.pending)
+        telegram.say(ME, "/tasks")
+
+        assert "No tasks" in (await replies(telegram, 1, ME))[0]
+    assert "could not store" in apology
+
+
+async def test_a_guests_slip_hides_nobodys_change_of_zone(start, home):
+    amy, kim = (add_person(home, name, {}, None) for name in ("Amy", "Kim"))
+    app = start().app
+    app.person(amy.person), app.person(kim.person)
+
+    amy.own_settings.write_text("langauge: ar\n")
+    assert not app.config_after_a_move()
+    kim.own_settings.write_text("timezone: Asia/Dubai\n")
+    assert app.config_after_a_move()
 
 
 async def test_a_guests_change_of_zone_is_theirs_alone(start, home):

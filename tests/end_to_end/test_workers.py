@@ -3,6 +3,7 @@
 import resource
 import signal
 import subprocess
+from itertools import count
 
 import pytest
 import redis
@@ -10,6 +11,7 @@ import redis
 from companion.core.clock import system_clock
 from companion.core.config_file import update_config
 from companion.core.household import add_person
+from companion.core.secrets import PASSPHRASE_VARIABLE
 from tests.fakes.model import ScriptedModel
 from tests.fakes.server import wait_until
 from tests.harness import ME
@@ -73,6 +75,48 @@ def test_a_worker_takes_up_changed_settings(home, cli, redis_server, listening, 
         wait_until(lambda: other.to(CHAIN[-1]))
 
     assert not model.calls
+
+
+def test_a_worker_rests_while_it_cannot_read_the_settings(worker, home, cli, telegram, model):
+    settings = home.config_file.read_text()
+    home.config_file.write_text(settings.replace("${WHO}", "${UNSET}"))
+    wait_until(lambda: "rests until" in cli.output.read_text())
+
+    assert tell(telegram, model, "I painted the door.") == ["service"] * 3
+
+    home.config_file.write_text(settings)
+    doors = (f"I painted door {number}." for number in count())
+    wait_until(lambda: "worker" in tell(telegram, model, next(doors)))
+
+
+def test_a_worker_takes_up_a_new_key_from_the_vault(home, cli, listening, model):
+    cli.env[PASSPHRASE_VARIABLE] = "correct horse"
+    cli("vault", "set", "key", stdin="the-old-key")
+    update_config(home, {"log_level": "debug"})
+    home.config_file.write_text(
+        home.config_file.read_text().replace("api_base:", "api_key: ${secret:key}\n    api_base:")
+    )
+    cli.spawn("worker")
+    wait_until(lambda: "Jobs go through Redis" in cli.output.read_text())
+
+    cli("vault", "set", "key", stdin="the-new-key")
+    wait_until(lambda: cli.output.read_text().count("Jobs go through Redis") == 2)
+    cli("ask", "I painted the door.")
+
+    assert wait_until(lambda: model.to("memory"))[0].headers["Authorization"] == "Bearer the-new-key"
+
+
+def test_a_redis_user_needs_no_right_to_channels(home, cli, redis_server, listening, model):
+    client = redis.from_url(redis_server.url)
+    client.execute_command("ACL SETUSER plain on >password ~* resetchannels +@all")
+    update_config(home, {"redis.url": redis_server.url.replace("//", "//plain:password@")})
+    cli("ask", f"I painted the door. {PRAISE}")
+    cli.spawn("worker")
+
+    wait_until(lambda: model.to(CHAIN[-1]))
+
+    assert client.info("commandstats")["cmdstat_zadd"]["calls"] >= len(CHAIN)
+    assert "Redis is down" not in cli.output.read_text()
 
 
 def test_a_household_needs_more_files_than_a_process_starts_with(home, cli):

@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from telegram import Bot, CallbackQuery, Message, Update
 from telegram.constants import ChatType
-from telegram.error import TelegramError
+from telegram.error import BadRequest, Forbidden, TelegramError
 
 from companion.app import App
-from companion.channels.service import Service
+from companion.channels.service import NEWCOMER_SECONDS, Service
 from companion.channels.telegram.bot import STOPPED, source_id
 from companion.channels.telegram.chat import TelegramChat
 from companion.channels.telegram.pairing import Pairing
@@ -22,6 +22,8 @@ from companion.chat.commands import parse_command
 from companion.core.config_file import load_config
 from companion.core.errors import Problem
 from companion.core.household import admit
+from companion.core.sqlite import Damaged
+from companion.core.texts import Texts
 from companion.person import Person
 
 log = logging.getLogger(__name__)
@@ -34,12 +36,15 @@ class Door:
         self._bot = bot
         self._pairing = Pairing(app.home, app.clock)
         self._people: dict[int, Person] = {}
+        self._accounts: dict[int, str] = {}  # Also those whose person could not be opened.
+        self._admitting = asyncio.Lock()
         self._turned_away: set[int] = set()
         self._courtesies: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
         await self._admit(self._app.config.telegram.allowed_users)
         self._service.spawn(self._listen())
+        self._service.spawn(self._watch_for_the_mended())
 
     async def _listen(self) -> None:
         owner = await asyncio.to_thread(self._app.person)
@@ -52,22 +57,46 @@ class Door:
             await poll(self._bot, self._store, lambda: len(self._people) > 1)
 
     async def _admit(self, allowed: Sequence[int]) -> None:
-        self._people = {user: person for user, person in self._people.items() if user in allowed}
-        for user, name in (await asyncio.to_thread(self._app.home.accounts, allowed, for_good=True)).items():
+        async with self._admitting:
+            self._accounts = await asyncio.to_thread(self._app.home.accounts, allowed, for_good=True)
+            self._people = {user: person for user, person in self._people.items() if user in allowed}
+            await self._attend()
+
+    async def _attend(self) -> None:
+        for user, name in self._accounts.items():
             if user not in self._people:
-                texts = (await asyncio.to_thread(self._app.person, name)).texts
-                chat = TelegramChat(self._bot, user, self._app.speaker, texts)
-                self._people[user] = await self._service.attend(name, chat)
+                with self._service.sparing_the_others(name):
+                    texts = (await asyncio.to_thread(self._app.person, name)).texts
+                    chat = TelegramChat(self._bot, user, self._app.speaker, texts)
+                    self._people[user] = await self._service.attend(name, chat)
+
+    async def _watch_for_the_mended(self) -> None:
+        """Their reminders must not wait until they write."""
+        while True:
+            await asyncio.sleep(NEWCOMER_SECONDS)
+            async with self._admitting:
+                await self._attend()
 
     async def _store(self, updates: Sequence[Update]) -> None:
         arrivals: dict[int, list[Arrival]] = defaultdict(list)
         for update in updates:
             if found := await self._read(update):
                 arrivals[found[0]].append(found[1])
-        inboxes = (
-            (self._people[user].inbox, arrived) for user, arrived in arrivals.items() if user in self._people
-        )
-        await asyncio.gather(*(inbox.receive(TelegramChat.name, arrived) for inbox, arrived in inboxes))
+        await asyncio.gather(*(self._hand_in(*each) for each in arrivals.items() if each[0] in self._people))
+
+    async def _hand_in(self, user: int, arrivals: Sequence[Arrival]) -> None:
+        person = self._people[user]
+        try:
+            await person.inbox.receive(TelegramChat.name, arrivals)
+        except Damaged:
+            with self._service.sparing_the_others(person.name):
+                raise
+            await self._apologise(user, person.texts)
+
+    async def _apologise(self, user: int, texts: Texts) -> None:
+        """Updates are acknowledged in order, so leaving one with Telegram would hold up everyone's."""
+        with suppress(BadRequest, Forbidden):
+            await self._bot.send_message(user, texts("out_of_order"))
 
     async def _read(self, update: Update) -> tuple[int, Arrival] | None:
         """With the account that it is from, if that is let in."""
@@ -87,6 +116,8 @@ class Door:
             self._in_passing(self._bot.leave_chat(user))
         elif await self._has_been_added(user):
             arrival = await self._read_message(update, message)
+        elif user in self._accounts:
+            await self._apologise(user, self._app.texts)
         elif await self._pair(user, message.text or ""):
             arrival = Arrival("/start", message.date, source_id(message))
         return (user, arrival) if arrival and user in self._people else None
