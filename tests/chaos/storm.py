@@ -73,7 +73,7 @@ class Storm:
                     self.megabytes[turn.number] = [*map(_megabytes, self._processes.values())]
             self._slow_by = timedelta()
             self._pass(timedelta(hours=max(SET_BACK_HOURS)))  # Every reminder comes due.
-            self._wait(lambda: all(job.state == "failed" for job in app.person().owed()))
+            self._wait(lambda: all(job.state == "failed" for job in app.person().ledger.owed()))
 
     def kill_service(self):
         self._kill("run")
