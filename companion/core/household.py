@@ -91,7 +91,8 @@ def erase_person(home: Home) -> None:
 
 def _overlaid(home: Home, shared: Config, own: Any) -> Config:
     own = own or {}
-    if strays := [key for key in own if key not in OWN_SETTINGS] if isinstance(own, dict) else [own]:
+    strays = [key for key in own if key not in OWN_SETTINGS] if isinstance(own, dict) else [own]
+    if strays:
         raise Problem(f"{home.own_settings} can set only {', '.join(OWN_SETTINGS)}, not `{strays[0]!s:.40}`.")
     shared = shared.model_copy(update={"names": Names(companion=shared.names.companion)})
     merged = {
